@@ -1,0 +1,104 @@
+import { z } from "zod";
+
+const text = z.string().min(1).max(4000);
+export const Globs = z.array(text).max(200);
+
+export const FIELD_TYPES = ["text", "html", "markdown", "number", "price", "boolean", "date", "url"] as const;
+export type FieldType = (typeof FIELD_TYPES)[number];
+
+const sourceShape = {
+  css: text.optional().describe("A CSS selector; `:scope` is the item itself."),
+  xpath: text.optional(),
+  attr: text.optional().describe("Read this attribute of the `css` or `xpath` match in place of its text."),
+  jsonld: text.optional().describe("A path such as `Product.offers.price`."),
+  microdata: text.optional().describe("A path such as `Product.offers.price`."),
+  meta: text.optional().describe("A meta tag's name or property."),
+  json: text.optional().describe("A JSONPath over a JSON response or embedded JSON; beside `css`, over that match."),
+  regex: text.optional().describe("Group 1, else the whole match, of the page; beside `css`, of that match."),
+  url: text.optional().describe("Group 1, else the whole match, of the page's URL."),
+  ask: text.optional().describe("A question for the model, asked only if the other sources find nothing."),
+  confidence: z.number().min(0).max(1).optional(),
+  scale: z.number().positive().optional().describe("Multiplies a number or price."),
+  include: Globs.optional().describe("Use this source only on these pages or hosts."),
+  scope: z.enum(["page", "item"]).optional().describe("`page` reads the document, not the item."),
+};
+
+export const Source = z.strictObject(sourceShape).meta({ id: "Source" });
+export type Source = z.infer<typeof Source>;
+
+export const Field = z
+  .strictObject({
+    ...sourceShape,
+    from: z
+      .array(z.union([text, Source]))
+      .min(1)
+      .max(20)
+      .optional()
+      .describe("Several sources, merged by confidence."),
+    type: z.enum(FIELD_TYPES).optional().describe("Default `text`, or the preset's type for that field."),
+    many: z.boolean().optional().describe("Give an array of every match."),
+    track: z.boolean().optional().describe("`false` keeps the field out of changes and content keys."),
+  })
+  .meta({ id: "Field" });
+export type Field = z.infer<typeof Field>;
+
+export const Next = z
+  .strictObject({
+    ...sourceShape,
+    param: text.optional().describe("Put the value into this query parameter."),
+    step: z.int().positive().optional().describe("Count `param` up by this until a page has no new item."),
+  })
+  .meta({ id: "Next" });
+export type Next = z.infer<typeof Next>;
+
+export const PRESETS = ["page", "product", "article"] as const;
+export type Preset = (typeof PRESETS)[number];
+
+export const ExtractSpec = z
+  .strictObject({
+    preset: z.enum(PRESETS).optional().describe("Default `page`; none if only `fields` is given."),
+    include: Globs.default([]).describe("Extract only from these pages."),
+    items: z.union([text, Source]).optional().describe("One result per match."),
+    key: z.array(text).min(1).max(10).optional().describe("The fields that identify a result."),
+    fields: z.record(z.string().min(1).max(100), z.union([text, Field])).optional(),
+  })
+  .meta({ id: "ExtractSpec" });
+export type ExtractSpec = z.infer<typeof ExtractSpec>;
+
+export function presetOf({ preset, fields }: ExtractSpec): Preset | undefined {
+  return preset ?? (fields && Object.keys(fields).length > 0 ? undefined : "page");
+}
+
+export const PRESET_FIELDS = {
+  page: ["title", "description", "language", "markdown"],
+  product: [
+    "name",
+    "price",
+    "regularPrice",
+    "currency",
+    "availability",
+    "sku",
+    "gtin",
+    "mpn",
+    "brand",
+    "image",
+    "description",
+    "rating",
+    "reviewCount",
+    "breadcrumbs",
+    "variants",
+  ],
+  article: ["title", "author", "publishedAt", "language", "text", "markdown"],
+} as const satisfies Record<Preset, readonly string[]>;
+
+/** The keys of every result's `data`, in order: the preset's, then the user's. */
+export function fieldNames(spec: ExtractSpec): string[] {
+  const preset = presetOf(spec);
+  return [...new Set([...(preset ? PRESET_FIELDS[preset] : []), ...Object.keys(spec.fields ?? {})])];
+}
+
+export function untrackedFields(spec: ExtractSpec): string[] {
+  return Object.entries(spec.fields ?? {})
+    .filter(([, field]) => typeof field !== "string" && field.track === false)
+    .map(([name]) => name);
+}

@@ -1,0 +1,61 @@
+import type { Candidates } from "./events";
+import type { ExtractSpec } from "./extract-spec";
+import type { Data, KeyKind, Sources } from "./shapes";
+import type { CanonicalRules, Follow } from "./spec";
+
+/** Everything that an extraction depends on. Plain data, so that it can cross an RPC. */
+export type ExtractInput = {
+  /** Where the page ended, after redirects: the base of its links. */
+  url: string;
+  /** The canonical form of `url`, and its registrable domain: what keys are made of. */
+  canonicalUrl: string;
+  domain: string;
+  text: string;
+  kind: "html" | "xml" | "json" | "text";
+  extract: ExtractSpec;
+  /** If absent, `links` and `next` come back empty. */
+  follow?: Pick<Follow, "next">;
+  /** The job's rules, for keys made of an item's link or of `rel=canonical`. */
+  canonical?: CanonicalRules;
+  /** The model's raw answers, by `Question.id`. */
+  answers?: Record<string, string>;
+};
+
+export type Item = {
+  key: string;
+  keyKind: KeyKind;
+  /** The key that the item takes if another page holds `key` under another name. */
+  fallback: { key: string; keyKind: KeyKind };
+  /** The item's name, reduced so that equal names compare equal. Null if it has none. */
+  name: string | null;
+  url: string;
+  data: Data;
+  sources: Sources;
+  candidates: Candidates;
+};
+
+/** A field that only the model can fill. `id` is the same whenever the page and the spec are. */
+export type Question = { id: string; field: string; system: string; prompt: string };
+
+export type Extraction = {
+  /** No two share a key. */
+  items: Item[];
+  /** Absolute http(s) URLs as written, without fragments, repeats or nofollow. */
+  links: string[];
+  /** Pagination that the page names: `rel=next`, or the job's `next` source. */
+  next: string[];
+  /** The next page by counting (`step`), which may not exist. */
+  counted: string | null;
+  /** The page's `rel=canonical`, absolute. */
+  canonical: string | null;
+  /** Why the page looks blank or like a soft 404, if it does. */
+  hollow: string | null;
+  questions: Question[];
+  /** Strategies that threw, and answers that did not fit their field's type. */
+  warnings: string[];
+};
+
+/** `refused` says which limit of size or nesting the page is past. */
+export type ExtractOutput = Extraction | { refused: string };
+
+export type ParserRpc = { parse(input: ExtractInput): Promise<ExtractOutput> };

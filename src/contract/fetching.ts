@@ -1,0 +1,65 @@
+import type { FailureReason, SkipReason } from "./reasons";
+import type { Limits, Politeness } from "./spec";
+
+export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
+
+/** The last response of a redirect chain, less its body. */
+export type Exchange = {
+  finalUrl: string;
+  status: number;
+  /** Lower-case names. Never holds `set-cookie`, nor headers that describe the transfer in place of the bytes. */
+  headers: Record<string, string>;
+  redirects: { url: string; status: number }[];
+  durationMs: number;
+};
+
+export type Download = Exchange & { body: Uint8Array };
+
+export type Refusal = { reason: SkipReason; detail: string };
+
+export type PoliteRequest = {
+  url: string;
+  jobId: number;
+  /** Names the lease that asks. Its slots die `holdSeconds` after they were last known to be alive. */
+  holder: string;
+  holdSeconds: number;
+  politeness: Politeness;
+  limits: Limits;
+  /** The job's headers, and the test of whether a URL may receive them. */
+  headers: Record<string, string>;
+  mayReceiveHeaders(url: URL): boolean;
+  /** Sent only to `finalUrl`, where the stored copy came from. */
+  validators?: { finalUrl: string; etag: string | null; lastModified: string | null };
+  /** Tries already spent on this URL in this run. */
+  tries: number;
+  /** If no first slot can be had by this time, the outcome is `deferred`. */
+  deadline: number;
+  /** Aborts when no new page may be started: a request that has no first slot yet is `deferred`. */
+  signal: AbortSignal;
+  /** May refuse a redirect's target. */
+  checkHop?(url: string): Promise<Refusal | null>;
+};
+
+/** One try, or the reason that none was made. */
+export type PoliteOutcome<Body = Uint8Array> =
+  | ({ kind: "loaded"; body: Body } & Exchange)
+  | ({ kind: "not_modified" } & Exchange)
+  | {
+      kind: "failed";
+      reason: FailureReason;
+      status: number | null;
+      detail: string;
+      /** Whether it counts towards `maxTries`. A probe, or a failure while the whole site is down, does not. */
+      spentTry: boolean;
+      /** When to try again; null if the failure is final or the tries are used up. */
+      retryAt: number | null;
+      /** What an error or a block looked like, with the body cut to a bound. */
+      evidence: Download | null;
+    }
+  | ({ kind: "skipped"; status: number | null } & Refusal)
+  | {
+      kind: "deferred";
+      until: number;
+      /** `domain`: no page of the domain can go before `until`. `page`: others may (another origin, another hop). */
+      scope: "domain" | "page";
+    };

@@ -1,0 +1,69 @@
+import { z } from "zod";
+import { Candidates } from "./events";
+import { ExtractSpec } from "./extract-spec";
+import { Data, KeyKind, Run, Sources } from "./shapes";
+import { StartUrls } from "./spec";
+
+export const AddUrls = z.strictObject({ urls: StartUrls.min(1) }).meta({ id: "AddUrls" });
+
+export const UrlsAdded = z
+  .object({
+    accepted: z.int().describe("URLs stored for the frontier, known ones included."),
+    invalid: z.array(z.string()).describe("URLs that will be skipped as `invalid_url`."),
+    run: Run,
+  })
+  .meta({ id: "UrlsAdded" });
+export type UrlsAdded = z.infer<typeof UrlsAdded>;
+
+export const ReplayRequest = z.strictObject({
+  kind: z.literal("replay"),
+  run: z.int().min(1).optional().describe("Replay the copies held after this run."),
+  at: z.iso.datetime({ offset: true }).optional().describe("Replay the copies held at this time."),
+  extract: ExtractSpec.optional().describe("A draft extractor. With `apply` it becomes the job's."),
+  apply: z.boolean().default(false),
+  ask: z.boolean().default(false).describe("Put new questions to the model."),
+});
+export type ReplayRequest = z.infer<typeof ReplayRequest>;
+
+export const RunRequest = z
+  .discriminatedUnion("kind", [
+    z.strictObject({ kind: z.literal("refresh") }),
+    z.strictObject({ kind: z.literal("retry") }),
+    ReplayRequest,
+  ])
+  .meta({ id: "RunRequest" });
+export type RunRequest = z.input<typeof RunRequest>;
+
+export const ImportRequest = z
+  .strictObject({
+    pages: z
+      .array(
+        z.strictObject({ url: z.string(), html: z.string(), fetchedAt: z.iso.datetime({ offset: true }).optional() }),
+      )
+      .min(1),
+  })
+  .meta({ id: "ImportRequest" });
+export type ImportRequest = z.infer<typeof ImportRequest>;
+
+export const TrialRequest = z
+  .strictObject({ url: z.string(), html: z.string().optional(), extract: ExtractSpec.prefault({}) })
+  .meta({ id: "TrialRequest" });
+export type TrialRequest = z.input<typeof TrialRequest>;
+
+export const Trial = z
+  .object({
+    items: z.array(
+      z.object({
+        key: z.string(),
+        keyKind: KeyKind,
+        url: z.string(),
+        data: Data,
+        sources: Sources,
+        candidates: Candidates,
+      }),
+    ),
+    links: z.array(z.string()),
+    warnings: z.array(z.string()).describe("Strategies that threw, and questions left open."),
+  })
+  .meta({ id: "Trial" });
+export type Trial = z.infer<typeof Trial>;

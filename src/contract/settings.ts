@@ -1,0 +1,49 @@
+/** Environment variables locally; Worker variables or secrets when deployed. */
+export type Variables = {
+  PAWL_LOCAL?: string;
+  PAWL_BOOT_ID?: string;
+  PAWL_TOKEN?: string;
+  PAWL_LEASE_SECONDS?: string | number;
+  PAWL_PARSERS?: string | number;
+  PAWL_MODEL_URL?: string;
+  PAWL_MODEL?: string;
+  PAWL_MODEL_KEY?: string;
+};
+
+export type Settings = {
+  local: boolean;
+  /** New at each start of the local launcher: whatever was in flight under another id is dead. */
+  bootId: string | null;
+  token: string | null;
+  leaseSeconds: number;
+  parsers: number;
+  model: { url: string; name: string; key: string | null } | null;
+};
+
+export class SettingError extends Error {}
+
+function numberSetting(
+  name: string,
+  raw: string | number | undefined,
+  fallback: number,
+  min: number,
+  max: number,
+): number {
+  if (raw === undefined || raw === "") return fallback;
+  const value = Number(raw);
+  if (value >= min && value <= max) return value;
+  throw new SettingError(`${name} must be a number from ${min} to ${max}, not "${raw}".`);
+}
+
+export function readSettings(variables: Variables): Settings {
+  const { PAWL_MODEL_URL: url, PAWL_MODEL: name } = variables;
+  if (Boolean(url) !== Boolean(name)) throw new SettingError("Set both PAWL_MODEL_URL and PAWL_MODEL, or neither.");
+  return {
+    local: String(variables.PAWL_LOCAL) === "1",
+    bootId: variables.PAWL_BOOT_ID || null,
+    token: variables.PAWL_TOKEN || null,
+    leaseSeconds: numberSetting("PAWL_LEASE_SECONDS", variables.PAWL_LEASE_SECONDS, 60, 1, 3600),
+    parsers: Math.floor(numberSetting("PAWL_PARSERS", variables.PAWL_PARSERS, 0, 0, 1000)),
+    model: url && name ? { url, name, key: variables.PAWL_MODEL_KEY || null } : null,
+  };
+}

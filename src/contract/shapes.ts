@@ -1,0 +1,139 @@
+import { z } from "zod";
+import { Reason } from "./reasons";
+import { Spec } from "./spec";
+
+export const Time = z.iso.datetime();
+const count = z.int().min(0);
+
+export const PageState = z.enum(["pending", "leased", "saved", "unchanged", "failed", "skipped"]);
+export type PageState = z.infer<typeof PageState>;
+
+export const Outcome = z.enum(["saved", "unchanged", "failed", "skipped"]);
+export type Outcome = z.infer<typeof Outcome>;
+
+export const RunKind = z.enum(["crawl", "refresh", "retry", "replay", "import"]);
+export type RunKind = z.infer<typeof RunKind>;
+
+export const RunState = z.enum(["running", "paused", "succeeded", "partial", "failed", "cancelled"]);
+export type RunState = z.infer<typeof RunState>;
+
+export const isActive = (state: RunState): boolean => state === "running" || state === "paused";
+
+export const Run = z
+  .object({
+    number: z.int(),
+    kind: RunKind,
+    state: RunState.describe("`partial`: some page or sitemap failed. `failed`: all did."),
+    counts: z.record(PageState, count).describe("What this run did; each page once."),
+    deferred: count.describe("URLs that wait for room in the frontier. Some may prove to be known."),
+    reasons: z.partialRecord(Reason, count),
+    stoppedBy: z.array(z.enum(["max_pages", "max_depth"])).describe("Limits that left pages out."),
+    sitemapErrors: z.array(z.object({ url: z.string(), reason: Reason })),
+    openQuestions: count.describe("Pages saved with a question that the model did not answer."),
+    openAlerts: count.describe("The job's alerts that are open now."),
+    pausedBecause: z.string().nullable().describe("Set if Pawl paused the run itself."),
+    startedAt: Time,
+    finishedAt: Time.nullable(),
+  })
+  .meta({ id: "Run" });
+export type Run = z.infer<typeof Run>;
+
+export const Inventory = z
+  .object({ pages: count, results: count, retained: count })
+  .meta({ id: "Inventory", description: "What the job holds, from any run." });
+export type Inventory = z.infer<typeof Inventory>;
+
+export const Job = z
+  .object({
+    name: z.string(),
+    spec: Spec,
+    extractorVersion: z.string(),
+    run: Run.nullable().describe("The latest run."),
+    inventory: Inventory,
+    nextRefreshAt: Time.nullable(),
+  })
+  .meta({ id: "Job" });
+export type Job = z.infer<typeof Job>;
+
+export const Attempt = z
+  .object({
+    url: z.string(),
+    run: z.int(),
+    at: Time,
+    tries: count,
+    status: z.int().nullable(),
+    outcome: Outcome,
+    reason: Reason.nullable(),
+    detail: z.string().nullable(),
+  })
+  .meta({ id: "Attempt" });
+export type Attempt = z.infer<typeof Attempt>;
+
+export const Page = z
+  .object({
+    url: z.string(),
+    state: PageState,
+    depth: count,
+    foundOn: z.string().nullable(),
+    latestAttempt: Attempt.nullable(),
+    copy: z
+      .object({ run: z.int(), fetchedAt: Time, bytes: count, sha256: z.string() })
+      .nullable()
+      .describe("The last good copy."),
+  })
+  .meta({ id: "Page" });
+export type Page = z.infer<typeof Page>;
+
+export const KeyKind = z.enum(["declared", "identifier", "url", "content"]);
+export type KeyKind = z.infer<typeof KeyKind>;
+
+export const Data = z.record(z.string(), z.unknown());
+export type Data = z.infer<typeof Data>;
+
+export const Sources = z.record(z.string(), z.object({ strategy: z.string(), confidence: z.number() }));
+export type Sources = z.infer<typeof Sources>;
+
+export const Provenance = z.enum(["network", "cached", "retained", "imported"]);
+export type Provenance = z.infer<typeof Provenance>;
+
+export const Result = z
+  .object({
+    key: z.string(),
+    keyKind: KeyKind,
+    url: z.string(),
+    data: Data,
+    meta: z.unknown(),
+    sources: Sources.describe("The winning strategy of each field that has a value."),
+    seq: z.int().describe("Rises in commit order, and moves only when `data` or `goneAt` changes."),
+    goneAt: Time.nullable().describe("Set on a tombstone: 404, 410, left its list, or has another key now."),
+    extractorVersion: z.string(),
+    fetchedAt: Time.describe("When these bytes were last downloaded."),
+    provenance: Provenance,
+    latestAttempt: Attempt,
+  })
+  .meta({ id: "Result" });
+export type Result = z.infer<typeof Result>;
+
+export const Domain = z
+  .object({
+    domain: z.string(),
+    breaker: z.enum(["closed", "open", "half_open"]),
+    openUntil: Time.nullable(),
+    requestsPerSecond: z.number().describe("The rate in force, after 429s and `Crawl-delay`."),
+  })
+  .meta({ id: "Domain" });
+export type Domain = z.infer<typeof Domain>;
+
+export const Issue = z.object({
+  path: z.string().describe("Dotted, such as `extract.fields.price`."),
+  message: z.string(),
+});
+export type Issue = z.infer<typeof Issue>;
+
+export const Problem = z
+  .object({ type: z.string(), title: z.string(), status: z.int(), detail: z.string(), errors: z.array(Issue) })
+  .meta({ id: "Problem", description: "An RFC 9457 problem document." });
+export type Problem = z.infer<typeof Problem>;
+
+export const listOf = <T extends z.ZodType>(item: T) => z.object({ items: z.array(item), next: z.string().nullable() });
+export type List<T> = { items: T[]; next: string | null };

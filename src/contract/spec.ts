@@ -1,0 +1,137 @@
+import { z } from "zod";
+import { ExtractSpec, Globs, Next } from "./extract-spec";
+
+export const MAX_URLS_PER_REQUEST = 50_000;
+export const MAX_URL_LENGTH = 8192;
+export const MAX_META_BYTES = 4096;
+/** What a secret reads back as. A `PUT` of it keeps the stored value. */
+export const MASK = "********";
+
+export const JobName = z
+  .string()
+  .regex(/^[A-Za-z0-9][\w.-]{0,99}$/, "Use 1 to 100 letters, digits, '.', '_' or '-', starting with a letter or digit");
+
+export const StartUrl = z
+  .union([
+    z.string(),
+    z.strictObject({
+      url: z.string(),
+      meta: z
+        .unknown()
+        .refine((meta) => JSON.stringify(meta ?? null).length <= MAX_META_BYTES, `At most ${MAX_META_BYTES} bytes`)
+        .optional()
+        .describe("Any JSON; it comes back on the page's results."),
+    }),
+  ])
+  .meta({ id: "StartUrl" });
+export type StartUrl = z.infer<typeof StartUrl>;
+
+export const StartUrls = z.array(StartUrl).max(MAX_URLS_PER_REQUEST);
+
+const text = z.string().min(1).max(MAX_URL_LENGTH);
+
+export const Scope = z.strictObject({
+  include: Globs.default([]),
+  exclude: Globs.default([]),
+  subdomains: z.boolean().default(false),
+});
+export type Scope = z.infer<typeof Scope>;
+
+export const Follow = z.strictObject({
+  maxDepth: z.int().min(0).max(10_000).default(10),
+  next: z.union([text, Next]).optional().describe("Pagination, which adds no depth. `rel=next` needs no selector."),
+});
+export type Follow = z.infer<typeof Follow>;
+
+export const CanonicalRules = z.strictObject({
+  dropParams: z.array(text).max(200).optional(),
+  hostAliases: z.record(text, text).optional(),
+  rewrite: z
+    .array(z.strictObject({ match: text, to: z.string().max(MAX_URL_LENGTH) }))
+    .max(50)
+    .optional(),
+});
+export type CanonicalRules = z.infer<typeof CanonicalRules>;
+
+export const Politeness = z.strictObject({
+  requestsPerSecond: z.number().min(0.001).max(1000).default(2),
+  concurrency: z.int().min(1).max(64).default(2),
+  robots: z.boolean().default(true),
+  breaker: z
+    .strictObject({
+      failures: z.int().min(1).max(1_000_000).default(5),
+      cooldownSeconds: z.number().positive().max(86_400).default(30),
+    })
+    .prefault({}),
+});
+export type Politeness = z.infer<typeof Politeness>;
+
+export const Limits = z.strictObject({
+  maxPages: z.int().min(1).default(1_000_000),
+  maxPending: z.int().min(1).default(50_000),
+  maxTries: z.int().min(1).max(100).default(4),
+  timeoutSeconds: z.number().positive().max(300).default(30),
+  maxBodyBytes: z.int().min(1).max(25_000_000).default(10_000_000),
+  backoffBaseSeconds: z.number().min(0).max(86_400).default(2),
+  backoffCapSeconds: z.number().min(0).max(86_400).default(300),
+  maxOutageSeconds: z.number().positive().max(604_800).default(3600),
+});
+export type Limits = z.infer<typeof Limits>;
+
+const Headers = z.record(
+  z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, "Not a header name"),
+  z
+    .string()
+    .max(16_384)
+    .regex(/^[\t -~]*$/, "A header value is one line of ASCII"),
+);
+
+export const WEBHOOK_EVENTS = ["run", "alert", "change"] as const;
+export type WebhookEvent = (typeof WEBHOOK_EVENTS)[number];
+
+export const Webhook = z.strictObject({
+  url: z.url({ protocol: /^https?$/ }),
+  secret: z.string().min(1).max(500).optional().describe("`whsec_` and base64, as in Standard Webhooks."),
+  events: z.array(z.enum(WEBHOOK_EVENTS)).default([...WEBHOOK_EVENTS]),
+});
+export type Webhook = z.infer<typeof Webhook>;
+
+export const Schedule = z.strictObject({ cron: text, timezone: text.default("UTC") });
+export type Schedule = z.infer<typeof Schedule>;
+
+export const Spec = z
+  .strictObject({
+    name: JobName.optional().describe("Derived from `urls` and `sitemaps` if absent."),
+    urls: StartUrls.default([]),
+    sitemaps: z
+      .array(text)
+      .max(1000)
+      .default([])
+      .describe("Sitemaps, indexes, feeds, or a robots.txt that lists them."),
+    scope: Scope.prefault({}),
+    follow: Follow.optional().describe("If absent, no link is followed."),
+    canonical: CanonicalRules.optional(),
+    politeness: Politeness.prefault({}),
+    limits: Limits.prefault({}),
+    request: z.strictObject({ headers: Headers.default({}) }).prefault({}),
+    extract: ExtractSpec.prefault({}),
+    refresh: z
+      .strictObject({ maxAgeSeconds: z.number().min(0).default(0), useLastmod: z.boolean().default(false) })
+      .prefault({}),
+    schedule: Schedule.optional(),
+    retention: z
+      .strictObject({
+        archiveDays: z.number().positive().nullable().default(90),
+        changeDays: z.number().positive().nullable().default(null),
+      })
+      .prefault({})
+      .describe("null keeps for ever."),
+    webhook: Webhook.optional(),
+  })
+  .meta({ id: "Spec" });
+
+export type Spec = z.infer<typeof Spec>;
+export type SpecInput = z.input<typeof Spec>;
+
+/** A spec without its name and its list of URLs, which may outgrow a row: what a job stores and a run pins. */
+export type Rules = Omit<Spec, "name" | "urls">;
