@@ -1,0 +1,19 @@
+import { createHash } from "node:crypto";
+
+export function sha256(data: Uint8Array | string): string {
+  return createHash("sha256").update(data).digest("hex");
+}
+
+/** JSON with sorted keys: equal values give equal text. */
+export function stableJson(value: unknown): string {
+  return JSON.stringify(value ?? null, (_key, inner: unknown) =>
+    inner && typeof inner === "object" && !Array.isArray(inner)
+      ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : inner,
+  );
+}
+
+/** A short, stable name for a JSON value. */
+export function fingerprint(value: unknown): string {
+  return sha256(stableJson(value)).slice(0, 16);
+}

@@ -1,0 +1,15 @@
+// The parts of workerd's Node.js compatibility that the Worker uses. Node's own types clash with the Workers types.
+
+declare module "node:zlib" {
+  export function gzipSync(data: Uint8Array, options?: { level?: number }): Uint8Array;
+  export function gunzipSync(data: Uint8Array, options?: { maxOutputLength?: number }): Uint8Array;
+}
+
+declare module "node:crypto" {
+  interface Hash {
+    update(data: Uint8Array | string): Hash;
+    digest(encoding: "hex" | "base64"): string;
+  }
+  export function createHash(algorithm: "sha256"): Hash;
+  export function createHmac(algorithm: "sha256", key: Uint8Array | string): Hash;
+}
