@@ -1,0 +1,74 @@
+import { measureLiteral, parseLoosely, stringEnd } from "./json";
+
+/** `type` is in lower case, and empty if the tag has none. */
+export type Script = { type: string; id: string | null; src: string | null; text: string };
+
+/** `name` is the variable, function or script id that held the value, such as `window.__STATE__` or `dataLayer.push`. */
+export type EmbeddedJson = { name: string; value: unknown };
+
+/** An object with a first key, or a list of objects, that is assigned or passed; or a string given to JSON.parse. */
+const LITERAL =
+  /[=(,:]\s{0,80}(?=(?:\[\s{0,200})?\{\s{0,200}(?:"[^"\n]{0,80}"|'[^'\n]{0,80}'|[\w$]{1,80})\s{0,8}:)|JSON\.parse\(\s{0,8}(?=["'`])/g;
+const CODE = /\bfunction\s*[\w$]*\s*\(|=>/;
+/** A script's literals may nest, so a failed one is read again from inside. This bounds the rereading. */
+const MAX_REREADS = 4;
+const ESCAPES: Record<string, string> = { n: "\n", r: "\r", t: "\t", b: "\b", f: "\f", "\n": "" };
+
+function unescapeJs(literal: string): string {
+  return literal.replace(/\\(?:x([\da-f]{2})|u([\da-f]{4})|([\s\S]))/gi, (_, x, u, char) =>
+    char === undefined ? String.fromCharCode(Number.parseInt(x ?? u, 16)) : (ESCAPES[char] ?? char),
+  );
+}
+
+function nameBefore(text: string, at: number): string {
+  const before = text.slice(Math.max(0, at - 80), at).replace(/["'\]=:\s]{1,80}$/, "");
+  let start = before.length;
+  while (start > 0 && /[\w$.]/.test(before.charAt(start - 1))) start--;
+  return before.slice(start);
+}
+
+function literalsIn(code: string): EmbeddedJson[] {
+  const found: EmbeddedJson[] = [];
+  const opening = new RegExp(LITERAL);
+  let budget = code.length * MAX_REREADS;
+  for (let match = opening.exec(code); match && budget > 0; match = opening.exec(code)) {
+    const start = opening.lastIndex;
+    const quoted = match[0].startsWith("JSON");
+    const end = quoted ? stringEnd(code, start) + 1 : measureLiteral(code, start).end;
+    budget -= (end < 0 ? code.length : end) - start;
+    if (end < 0) continue;
+    const literal = quoted ? unescapeJs(code.slice(start + 1, end - 1)) : code.slice(start, end);
+    const isCode = !quoted && !/^[[\s]*\{\s*"/.test(literal) && CODE.test(literal);
+    const value = isCode ? undefined : parseLoosely(literal);
+    if (typeof value !== "object" || value === null) continue;
+    found.push({ name: nameBefore(code, match.index), value });
+    opening.lastIndex = end;
+  }
+  return found;
+}
+
+/** The JSON in a piece of text: all of it if it is JSON, else the literals in it. */
+export function jsonIn(text: string, name = ""): EmbeddedJson[] {
+  const bare = text.trim().replace(/^<!--/, "").replace(/-->$/, "").trim();
+  const whole = /^[[{]/.test(bare) && measureLiteral(bare, 0).end === bare.length ? parseLoosely(bare) : undefined;
+  return typeof whole === "object" && whole !== null ? [{ name, value: whole }] : literalsIn(text);
+}
+
+/** React Server Components stream a page's data as pieces of one string, whose lines are `id:JSON`. */
+function streamedRows(scripts: readonly Script[]): EmbeddedJson[] {
+  let stream = "";
+  for (const { text } of scripts) {
+    const push = /^\s*self\.__next_f\.push\(\[1,\s*(?=")/.exec(text);
+    if (push) stream += unescapeJs(text.slice(push[0].length + 1, stringEnd(text, push[0].length)));
+  }
+  return stream.split("\n").flatMap((row) => {
+    const id = /^[\da-f]+:(?=[[{])/.exec(row);
+    return id ? jsonIn(row.slice(id[0].length), "self.__next_f") : [];
+  });
+}
+
+/** The JSON in a page's scripts, other than JSON-LD, in the page's order. */
+export function readEmbeddedJson(scripts: readonly Script[]): EmbeddedJson[] {
+  const inline = scripts.filter(({ type, text }) => !/ld\+json|html/.test(type) && !text.startsWith("self.__next_f"));
+  return [...inline.flatMap(({ text, id }) => jsonIn(text, id ?? "")), ...streamedRows(scripts)];
+}

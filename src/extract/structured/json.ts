@@ -1,0 +1,103 @@
+import { jsonrepair } from "jsonrepair";
+
+export type JsonObject = { [key: string]: unknown };
+
+export const MAX_JSON_DEPTH = 500;
+/** Repair is about a hundred times slower than `JSON.parse`, and keeps copies of its input. */
+const MAX_REPAIR_LENGTH = 500_000;
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** Structured data writes one value and a list of one alike. */
+export function listOf(value: unknown): unknown[] {
+  if (value === undefined || value === null) return [];
+  return Array.isArray(value) ? value : [value];
+}
+
+/** The index of the quote that closes the string opened at `start`, or the text's length. */
+export function stringEnd(text: string, start: number): number {
+  const quote = text.charAt(start);
+  for (let at = text.indexOf(quote, start + 1); at >= 0; at = text.indexOf(quote, at + 1)) {
+    let slashes = 0;
+    while (text.charCodeAt(at - 1 - slashes) === 92) slashes++;
+    if (slashes % 2 === 0) return at;
+  }
+  return text.length;
+}
+
+/** Where the object or array that opens at `start` ends (-1 if it never does), and how deeply it nests. */
+export function measureLiteral(text: string, start: number): { end: number; depth: number } {
+  let open = 0;
+  let depth = 0;
+  for (let at = start; at < text.length; at++) {
+    const char = text[at];
+    if (char === '"' || char === "'" || char === "`") at = stringEnd(text, at);
+    else if (char === "{" || char === "[") depth = Math.max(depth, ++open);
+    else if (char === "}" || char === "]") {
+      if (--open === 0) return { end: at + 1, depth };
+    } else if (char === "/" && (text[at + 1] === "/" || text[at + 1] === "*")) {
+      const close = text[at + 1] === "/" ? text.indexOf("\n", at) : text.indexOf("*/", at + 2) + 1;
+      if (close <= 0) break;
+      at = close;
+    }
+  }
+  return { end: -1, depth };
+}
+
+/** An id past 2^53 would be rounded, and two ids might become one: such integers are kept as strings. */
+function quoteLongIntegers(text: string): string {
+  if (!/[:,[]\s{0,8}-?\d{16}/.test(text)) return text;
+  const token = /"|-?\d[\d.eE+-]*/g;
+  let result = "";
+  let copied = 0;
+  for (let match = token.exec(text); match; match = token.exec(text)) {
+    if (match[0] === '"') token.lastIndex = stringEnd(text, match.index) + 1;
+    else if (/^-?\d{16,}$/.test(match[0]) && !Number.isSafeInteger(Number(match[0]))) {
+      result += `${text.slice(copied, match.index)}"${match[0]}"`;
+      copied = token.lastIndex;
+    }
+  }
+  return result + text.slice(copied);
+}
+
+function strictly(text: string): unknown {
+  try {
+    return JSON.parse(quoteLongIntegers(text));
+  } catch {
+    return undefined;
+  }
+}
+
+function repaired(text: string): unknown {
+  // The commonest fault by far is a raw line break or tab inside a string.
+  const flattened = strictly(text.replace(/\p{Cc}/gu, " "));
+  if (flattened !== undefined || text.length > MAX_REPAIR_LENGTH) return flattened;
+  try {
+    // Minifiers write true and false as !0 and !1.
+    return strictly(jsonrepair(text.replace(/([:,[])!([01])(?=[,}\]])/g, (_, before, bit) => before + (bit === "0"))));
+  } catch {
+    return undefined;
+  }
+}
+
+/** JSON as sites write it, or a JavaScript literal. Undefined if it is past repair or nests too deeply. */
+export function parseLoosely(text: string): unknown {
+  const start = text.search(/\S/);
+  if (/[[{]/.test(text.charAt(start)) && measureLiteral(text, start).depth > MAX_JSON_DEPTH) return undefined;
+  const value = strictly(text);
+  return value === undefined ? repaired(text) : value;
+}
+
+/** Every object in `value`, the shallowest first. */
+export function objectsIn(value: unknown): JsonObject[] {
+  const objects: JsonObject[] = [];
+  const queue = new Set<unknown>([value]);
+  for (const next of queue) {
+    if (typeof next !== "object" || next === null) continue;
+    if (isObject(next)) objects.push(next);
+    for (const inner of Object.values(next)) if (typeof inner === "object") queue.add(inner);
+  }
+  return objects;
+}

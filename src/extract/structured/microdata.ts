@@ -1,0 +1,79 @@
+import { ELEMENT_NODE, textOf, type Walkable } from "../dom";
+import type { JsonObject } from "./json";
+import { shortName } from "./json-ld";
+
+const VALUE_ATTRIBUTES = new Map(
+  Object.entries({
+    a: "href",
+    area: "href",
+    link: "href",
+    img: "src",
+    audio: "src",
+    video: "src",
+    source: "src",
+    embed: "src",
+    iframe: "src",
+    object: "data",
+    data: "value",
+    meter: "value",
+    input: "value",
+    time: "datetime",
+  }),
+);
+/** Sites put these on a link and mean its text, though the standard says its address. */
+const TEXTUAL = new Set(["name", "brand", "author", "headline", "title", "sku", "price", "category"]);
+const MAX_VALUE_LENGTH = 20_000;
+
+const attribute = (node: Walkable, name: string) => node.getAttribute?.(name) ?? null;
+const words = (value: string | null) => (value ? value.split(/\s+/).filter(Boolean) : []);
+
+function valueOf(element: Walkable, property: string): string {
+  const name = VALUE_ATTRIBUTES.get(element.localName ?? "");
+  const stated = attribute(element, "content") ?? attribute(element, "resource");
+  if (stated?.trim()) return stated.trim();
+  const own = name && !(element.localName === "a" && TEXTUAL.has(property)) ? attribute(element, name) : null;
+  return own?.trim() ?? textOf(element, MAX_VALUE_LENGTH);
+}
+
+function add(entity: JsonObject, property: string, value: unknown): void {
+  if (property === "__proto__") return;
+  const known = Object.hasOwn(entity, property) ? entity[property] : undefined;
+  if (Array.isArray(known)) known.push(value);
+  else entity[property] = known === undefined ? value : [known, value];
+}
+
+function entityOf(element: Walkable): JsonObject | null {
+  const stated = attribute(element, "itemtype") ?? attribute(element, "typeof");
+  if (stated === null && attribute(element, "itemscope") === null) return null;
+  const types = words(stated).map(shortName);
+  const id = attribute(element, "itemid");
+  return { ...(types.length > 0 && { "@type": types.length === 1 ? types[0] : types }), ...(id && { "@id": id }) };
+}
+
+/**
+ * Microdata and RDFa Lite in and under `root`, shaped as JSON-LD. Properties outside any scope, which the standard
+ * drops, come last in an entity that has no type. `byId` finds the elements that an `itemref` names.
+ */
+export function readMicrodata(root: Walkable, byId: (id: string) => Walkable | null): JsonObject[] {
+  const entities: JsonObject[] = [];
+  const unscoped: JsonObject = {};
+
+  // Recursion is safe: the scan bounds a tree's depth.
+  const visit = (element: Walkable, owner: JsonObject | null, referred: boolean): void => {
+    const rdfa = owner ? attribute(element, "property") : null;
+    const properties = words(attribute(element, "itemprop") ?? rdfa).map(shortName);
+    const entity = entityOf(element);
+    if (entity && !referred && (!owner || properties.length === 0)) entities.push(entity);
+    for (const property of properties) add(owner ?? unscoped, property, entity ?? valueOf(element, property));
+    for (let child = element.firstChild; child; child = child.nextSibling) {
+      if (child.nodeType === ELEMENT_NODE) visit(child, entity ?? owner, referred);
+    }
+    if (!entity || referred) return;
+    for (const id of new Set(words(attribute(element, "itemref")))) {
+      const target = byId(id);
+      if (target) visit(target, entity, true);
+    }
+  };
+  visit(root, null, false);
+  return Object.keys(unscoped).length > 0 ? [...entities, unscoped] : entities;
+}
