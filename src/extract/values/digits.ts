@@ -1,0 +1,20 @@
+const DIGIT = /\p{Nd}/u;
+const MARKS: Record<string, string> = { "٫": ".", "٬": ",", "．": ".", "，": ",", "−": "-", "：": ":", "／": "/" };
+
+/** Unicode lays every script's digits out in runs of ten, from zero. */
+function asciiDigit(digit: string): string {
+  const point = digit.codePointAt(0) ?? 0;
+  let first = point;
+  while (DIGIT.test(String.fromCodePoint(first - 1))) first--;
+  return String((point - first) % 10);
+}
+
+/** Other scripts' digits and separators in ASCII, with single plain spaces and no direction marks. */
+export function withAsciiDigits(text: string): string {
+  return text
+    .replace(/[^\P{Nd}0-9]/gu, asciiDigit)
+    .replace(/[٫٬．，−：／]/g, (mark) => MARKS[mark] ?? mark)
+    .replace(/\p{Cf}/gu, "")
+    .replace(/\s+/g, " ")
+    .trim();
+}

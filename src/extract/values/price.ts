@@ -1,0 +1,64 @@
+import { hasThreePlaces, parseCurrency, signAfter, signBefore } from "./currency";
+import { type Decimal, decimalOfNumber, formatDecimal, multiply } from "./decimal";
+import { withAsciiDigits } from "./digits";
+import { decimalMarkOf, type Locale } from "./locale";
+import { numeralsIn, readNumeral } from "./numeral";
+
+/** A number that may be a price, with its currency sign if it has one, and its place in `tidyPriceText`'s text. */
+export type Amount = { value: Decimal; sign: string | null; start: number; end: number };
+
+const FREE =
+  /^(?:free|gratis|gratuite?|gratuito|grátis|kostenlos|za darmo|zdarma|ücretsiz|бесплатно|無料|免费|무료)[.!]?$/i;
+const MAX_TEXT_LENGTH = 10_000;
+
+/** Joins what shops set apart to style the cents: `119. 95` and `35€ 99`. */
+export function tidyPriceText(raw: string): string {
+  return withAsciiDigits(raw)
+    .replace(/(?<=\d)(?: ([.,]) ?|([.,]) )(?=\d\d(?![\d%]|[.,]\d))/g, "$1$2")
+    .replace(/(?<![.,]\d\d?)(?<=\d) ?€ ?(\d\d)(?![\d.,]| ?[%€]| \p{L}{2})/gu, ",$1 €");
+}
+
+/** Prices rarely have three places, so `1.499` is a thousand and more unless language and currency both say otherwise. */
+function isDecimalMark(mark: string, sign: string | null, locale: Locale): boolean {
+  const currency = (sign && parseCurrency(sign, locale)) ?? locale.currency;
+  if (!currency) return false;
+  const localMark = decimalMarkOf(locale.language);
+  if (hasThreePlaces(currency)) return mark === "." || mark === localMark;
+  if (mark !== localMark) return false;
+  if (mark === ",") return currency === "EUR";
+  return (currency === "USD" || currency === "GBP") && (locale.currency ?? currency) === currency;
+}
+
+/** Every number of a tidy text that is not a percentage. */
+export function amountsIn(text: string, locale: Locale): Amount[] {
+  const amounts: Amount[] = [];
+  for (const { text: numeral, start, end } of numeralsIn(text)) {
+    if (/^ ?[%٪％]/.test(text.slice(end, end + 2)) || text[start - 1] === "%") continue;
+    // In "2 $15" the sign is the next number's.
+    const signIsNext = /^ \S{0,3}\p{Sc}\d/u.test(text.slice(end, end + 6));
+    const sign = signBefore(text, start) ?? (signIsNext ? null : signAfter(text, end));
+    const value = readNumeral(numeral, (mark) => isDecimalMark(mark, sign, locale));
+    if (value) amounts.push({ value, sign, start, end });
+  }
+  return amounts;
+}
+
+function readPrice(raw: string | number, locale: Locale): Decimal | null {
+  if (typeof raw === "number") return Number.isFinite(raw) ? decimalOfNumber(raw) : null;
+  const text = tidyPriceText(raw.slice(0, MAX_TEXT_LENGTH));
+  if (FREE.test(text)) return decimalOfNumber(0);
+  const amounts = amountsIn(text, locale);
+  const amount = amounts.find(({ sign }) => sign) ?? amounts[0];
+  if (!amount) return null;
+  const negative = /^-\p{Sc}?$|^\p{Sc}-$/u.test(text.slice(0, amount.start));
+  return negative ? { ...amount.value, units: -amount.value.units } : amount.value;
+}
+
+/**
+ * The first amount with a currency sign, else the first amount, times `scale`. The result is exact, has at least two
+ * places, and is the same string for equal amounts.
+ */
+export function parsePrice(raw: string | number, locale: Locale, scale = 1): string | null {
+  const value = readPrice(raw, locale);
+  return value && formatDecimal(multiply(value, decimalOfNumber(scale)));
+}
