@@ -1,0 +1,46 @@
+import type { Candidate } from "../strategy";
+import { isComments } from "./article-clutter";
+import { authorNames } from "./article-facts";
+import { anyWord, namesOf } from "./names";
+import { attribute, type Box, findBox, visit } from "./outline";
+import { oneLine } from "./plain-text";
+
+const AUTHOR = anyWord("author authors byline autor auteur");
+const DATE = anyWord("date published pubdate dateline timestamp posted datum fecha");
+const UPDATE = anyWord("updated modified");
+const MAX_CHARS = 100;
+const AFTER_NAME = /\s(?:[|·•/–—-]|on|updated|published)\s|[\s,]+(?:\p{L}+\.? )?\d|\s@/iu;
+
+/** The author and date as the page shows them: the first after the title, else the nearest before it. */
+export function byline(body: Box, title: string): Candidate[] {
+  const found = new Map<string, { value: string; belowTitle: boolean }>();
+  let belowTitle = false;
+  const offer = (field: string, read: () => string | null) => {
+    const value = found.get(field)?.belowTitle ? null : read();
+    if (value) found.set(field, { value, belowTitle });
+  };
+  visit(body, (box) => {
+    if (box.tag === "nav" || box.tag === "aside" || (box.chars < body.chars / 2 && isComments(box))) return false;
+    if (box.tag === "h1" || (box.tag === "h2" && oneLine(box) === title)) belowTitle = true;
+    if (box.chars > MAX_CHARS) return true;
+    offer("author", () => authorIn(box));
+    offer("publishedAt", () => dateIn(box));
+    return true;
+  });
+  return [...found].map(([field, { value }]) => ({ field, strategy: "visible", value, confidence: 0.5 }));
+}
+
+function authorIn(box: Box): string | null {
+  if (attribute(box, "rel") !== "author" && !AUTHOR.test(namesOf(box))) return null;
+  const profile = findBox(box, (inner) => attribute(inner, "rel") === "author" && inner.chars > 0);
+  return authorNames([oneLine(profile ?? box).split(AFTER_NAME, 1)[0]]);
+}
+
+function dateIn(box: Box): string | null {
+  const names = namesOf(box);
+  if (UPDATE.test(names) && !names.includes(" published ")) return null;
+  if (box.tag !== "time" && !DATE.test(names)) return null;
+  const time = findBox(box, ({ tag }) => tag === "time") ?? box;
+  const text = attribute(time, "datetime") || oneLine(time);
+  return /\d{4}/.test(text) ? text : null;
+}

@@ -1,0 +1,93 @@
+import type { Page } from "../page";
+import type { Candidate, PresetDefinition, Strategy } from "../strategy";
+import { articleBody } from "./article-body";
+import { metaFacts, structuredFacts } from "./article-facts";
+import { byline } from "./byline";
+import { headline } from "./headline";
+import { mainContent } from "./main-content";
+import { boxToMarkdown } from "./markdown";
+import { codeBlock, withoutControls } from "./markdown-syntax";
+import { findBox, outline } from "./outline";
+import { oneLine, plainText } from "./plain-text";
+
+function proposals(strategy: string, confidence: number, values: Record<string, unknown>): Candidate[] {
+  return Object.entries(values).flatMap(([field, value]) => (value ? [{ field, strategy, value, confidence }] : []));
+}
+
+/** A strategy that reads markup, and so has nothing to say of JSON or plain text. */
+function forHtml(name: string, propose: Strategy["propose"]): Strategy {
+  return { name, propose: (page, earlier) => (page.kind === "html" ? propose(page, earlier) : []) };
+}
+
+function languageOf(page: Page): string | undefined {
+  return (page.language ?? page.meta("og:locale")[0])?.replaceAll("_", "-");
+}
+
+/** A response that is not HTML has no chrome to drop. A Markdown file stays as it is; the rest is fenced. */
+function bodyAsIs(fields: readonly ("text" | "markdown")[]): Strategy {
+  return {
+    name: "body",
+    propose({ kind, text: body, url }) {
+      const text = kind === "html" ? "" : withoutControls(body).replace(/\r\n?/g, "\n").replace(/^\n+/, "").trimEnd();
+      if (!text) return [];
+      const isMarkdown = kind === "text" && /\.(?:md|markdown)$/i.test(URL.parse(url)?.pathname ?? "");
+      const values = { text, markdown: isMarkdown ? text : codeBlock(text, kind) };
+      return fields.map((field) => ({ field, strategy: "body", value: values[field], confidence: 1 }));
+    },
+  };
+}
+
+export const pagePreset: PresetDefinition = {
+  fields: {
+    title: { type: "text" },
+    description: { type: "text" },
+    language: { type: "text" },
+    markdown: { type: "raw" },
+  },
+  strategies: [
+    forHtml("meta", (page) =>
+      proposals("meta", 0.9, {
+        title: page.title ?? page.meta("og:title")[0],
+        description: ["description", "og:description", "twitter:description"].flatMap((name) => page.meta(name))[0],
+        language: languageOf(page),
+      }),
+    ),
+    forHtml("visible", (page, earlier) => {
+      const content = mainContent(outline(page.document.body));
+      const heading = earlier.some(({ field }) => field === "title")
+        ? null
+        : findBox(content, ({ tag }) => tag === "h1");
+      return proposals("visible", 0.8, {
+        title: heading && oneLine(heading),
+        markdown: boxToMarkdown(content, page.baseUrl),
+      });
+    }),
+    bodyAsIs(["markdown"]),
+  ],
+};
+
+export const articlePreset: PresetDefinition = {
+  fields: {
+    title: { type: "text" },
+    author: { type: "text" },
+    publishedAt: { type: "date" },
+    language: { type: "text" },
+    text: { type: "raw" },
+    markdown: { type: "raw" },
+  },
+  strategies: [
+    forHtml("structured", structuredFacts),
+    forHtml("meta", (page) => [...metaFacts(page), ...proposals("meta", 0.9, { language: languageOf(page) })]),
+    forHtml("visible", (page) => {
+      const whole = outline(page.document.body);
+      const title = headline(page, whole);
+      const titleText = String(title?.value ?? "");
+      // The byline is read first, since finding the body prunes it away.
+      const facts = byline(whole, titleText);
+      const body = articleBody(whole, titleText);
+      const content = { text: withoutControls(plainText(body)), markdown: boxToMarkdown(body, page.baseUrl) };
+      return [...(title ? [title] : []), ...facts, ...proposals("visible", 0.8, content)];
+    }),
+    bodyAsIs(["text", "markdown"]),
+  ],
+};
