@@ -1,0 +1,121 @@
+// The files of boot/ are JavaScript, because they run before anything is installed or compiled.
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { isBuiltin } from "node:module";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+/** The checkout, or the installed package. */
+export const root = fileURLToPath(new URL("../../..", import.meta.url));
+
+/** Without these, wrangler and Miniflare call home. */
+export const OFFLINE = {
+  WRANGLER_SEND_METRICS: "false",
+  WRANGLER_SEND_ERROR_REPORTS: "false",
+  WRANGLER_HIDE_BANNER: "true",
+  CLOUDFLARE_CF_FETCH_ENABLED: "false",
+};
+
+/** @type {import("esbuild").Plugin} This file finds `root` from where it lies, so no bundle may hold a copy of it. */
+const leaveBootInPlace = {
+  name: "leave-boot-in-place",
+  setup(build) {
+    build.onResolve({ filter: /\/boot\/build$/ }, () => ({ path: "../src/cli/boot/build.js", external: true }));
+  },
+};
+
+/** @type {import("esbuild").Plugin} workerd has Node's modules but no `require`, so, as in wrangler, that becomes an import. */
+const importBuiltins = {
+  name: "import-builtins",
+  setup(build) {
+    build.onResolve({ filter: /^(node:)?[a-z_/\d]+$/ }, ({ path, kind }) => {
+      if (!isBuiltin(path)) return undefined;
+      const name = path.replace(/^(node:)?/, "node:");
+      return kind === "require-call" ? { path: name, namespace: "builtin" } : { path: name, external: true };
+    });
+    build.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
+      contents: `import builtin from "${path}"; module.exports = builtin;`,
+    }));
+  },
+};
+
+/** @type {import("esbuild").BuildOptions} */
+const forNode = {
+  platform: "node",
+  mainFields: ["module", "main"],
+  external: ["miniflare"],
+  plugins: [leaveBootInPlace],
+  banner: { js: 'const require = (await import("node:module")).createRequire(import.meta.url);' },
+};
+
+/** @satisfies {Record<string, import("esbuild").BuildOptions>} */
+export const BUNDLES = {
+  cli: { ...forNode, entryPoints: ["src/cli/main.ts"] },
+  runtime: { ...forNode, entryPoints: ["src/cli/local/runtime.ts"] },
+  client: { entryPoints: ["src/client/index.ts"], platform: "neutral", packages: "external" },
+  worker: {
+    entryPoints: ["src/index.ts"],
+    conditions: ["workerd", "worker", "browser"],
+    external: ["cloudflare:*"],
+    define: { "process.env.NODE_ENV": '"production"' },
+    plugins: [importBuiltins],
+  },
+};
+
+const STAMP = "\n// Built from ";
+
+/** @param {string[]} inputs */
+function stampOf(inputs) {
+  const hash = createHash("sha256");
+  for (const input of inputs) hash.update(`${input}\0`).update(readFileSync(join(root, input)));
+  return JSON.stringify({ inputs, sha256: hash.digest("hex") });
+}
+
+/** @param {string} file */
+function isCurrent(file) {
+  try {
+    const bundle = readFileSync(file);
+    const stamp = bundle.toString("utf8", bundle.lastIndexOf(STAMP) + STAMP.length).trim();
+    if (stamp !== stampOf(JSON.parse(stamp).inputs)) return false;
+    // Only a checkout has a lock file, and only there do the libraries change under a bundle.
+    const lock = join(root, "package-lock.json");
+    return !existsSync(lock) || statSync(lock).mtimeMs <= statSync(file).mtimeMs;
+  } catch {
+    return false; // No bundle yet, or one of its sources is gone.
+  }
+}
+
+/**
+ * The path of a bundle in dist/, which is built first if its sources have changed.
+ * @param {keyof typeof BUNDLES} name
+ */
+export async function built(name) {
+  const file = join(root, "dist", `${name}.js`);
+  if (isCurrent(file)) return file;
+
+  const startedAt = Date.now();
+  const { build } = await import("esbuild");
+  const { outputFiles, metafile } = await build({
+    ...BUNDLES[name],
+    absWorkingDir: root,
+    bundle: true,
+    format: "esm",
+    target: "es2023",
+    // Stated here because esbuild ignores a tsconfig.json under node_modules, where the installed package lies.
+    jsx: "automatic",
+    jsxImportSource: "hono/jsx",
+    metafile: true,
+    write: false,
+    logLevel: "silent",
+  });
+  const sources = Object.keys(metafile.inputs).filter((path) => /^(src\/|package\.json)/.test(path));
+  const inputs = ["src/cli/boot/build.js", ...sources];
+  const editedMeanwhile = inputs.some((input) => statSync(join(root, input)).mtimeMs >= startedAt);
+
+  // The stamp is part of the file, and the file arrives by one rename, so processes may race.
+  const partial = `${file}.${process.pid}.partial`;
+  mkdirSync(join(root, "dist"), { recursive: true });
+  writeFileSync(partial, `${outputFiles[0]?.text}${editedMeanwhile ? "" : STAMP + stampOf(inputs)}\n`);
+  renameSync(partial, file);
+  return file;
+}

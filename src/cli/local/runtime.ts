@@ -1,0 +1,74 @@
+// The process that runs Miniflare and workerd. The launcher starts it in a process group of its own, because a Ctrl-C
+// goes to a whole group, and would kill workerd before it had committed what is in flight.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { dirname, join } from "node:path";
+import type { Readable } from "node:stream";
+import { Miniflare } from "miniflare";
+import { messageOf } from "../../contract/log";
+import { root } from "../boot/build";
+import { migrate } from "./migrate";
+import { readWorkerConfig } from "./worker-config";
+
+export type RuntimeOrder = { script: string; persistRoot: string; port: number; variables: Record<string, string> };
+export type RuntimeReport = { url: string } | { error: string };
+
+/** However the launcher dies, our stdin closes. A shell waits for that, and kills the group even if we are gone. */
+function dieWithLauncher(): void {
+  process.on("disconnect", () => process.exit());
+  if (process.platform === "win32") return;
+  spawn("/bin/sh", ["-c", "read _; kill -s KILL 0"], { stdio: ["inherit", "ignore", "ignore"] });
+}
+
+const keyed = <T, V>(rows: T[], entry: (row: T) => [string, V]) => Object.fromEntries(rows.map(entry));
+
+async function start({ script, persistRoot, port, variables }: RuntimeOrder): Promise<string> {
+  const config = readWorkerConfig();
+  // As in wrangler, a database that has no id yet goes by its binding. An id added later must not hide local data.
+  for (const { binding, migrations_dir } of config.d1_databases) {
+    await migrate(persistRoot, binding, join(root, migrations_dir));
+  }
+  const miniflare = new Miniflare({
+    name: config.name,
+    modules: [{ type: "ESModule", path: script }],
+    modulesRoot: dirname(script),
+    compatibilityDate: config.compatibility_date,
+    compatibilityFlags: config.compatibility_flags,
+    bindings: { ...config.vars, ...variables },
+    d1Databases: config.d1_databases.map(({ binding }) => binding),
+    r2Buckets: keyed(config.r2_buckets, (bucket) => [bucket.binding, bucket.bucket_name]),
+    queueProducers: keyed(config.queues.producers, (producer) => [producer.binding, { queueName: producer.queue }]),
+    queueConsumers: keyed(config.queues.consumers, (consumer) => [
+      consumer.queue,
+      {
+        maxBatchSize: consumer.max_batch_size,
+        maxBatchTimeout: consumer.max_batch_timeout,
+        maxRetries: consumer.max_retries,
+      },
+    ]),
+    durableObjects: keyed(config.durable_objects.bindings, (object) => [
+      object.name,
+      { className: object.class_name, useSQLite: true },
+    ]),
+    defaultPersistRoot: persistRoot,
+    host: "127.0.0.1",
+    port,
+    cf: false,
+    logRequests: false,
+    handleRuntimeStdio(stdout: Readable, stderr: Readable) {
+      stdout.pipe(process.stdout);
+      stderr.pipe(process.stderr);
+      // Miniflare does not notice that workerd has died; the launcher notices that we have.
+      stdout.on("end", () => void miniflare.ready.then(() => process.exit(1)).catch(() => {}));
+    },
+  });
+  return (await miniflare.ready).origin;
+}
+
+dieWithLauncher();
+const [order] = await once(process, "message");
+const report: RuntimeReport = await start(order).then(
+  (url) => ({ url }),
+  (error: unknown) => ({ error: messageOf(error) }),
+);
+process.send?.(report);

@@ -1,0 +1,172 @@
+import { systemClock } from "../contract/clock";
+import type { PageEvent } from "../contract/events";
+import type { Alert, Change, Difference, Explanation, FieldFill, Verification } from "../contract/reports";
+import type { ImportRequest, RunRequest, Trial, TrialRequest, UrlsAdded } from "../contract/requests";
+import type { Attempt, Domain, Job, Page, PageState, Result, Run } from "../contract/shapes";
+import type { SpecInput, StartUrl } from "../contract/spec";
+import { Transport } from "./transport";
+
+/** How many items each request of a list asks for: 100 by default, at most 1,000. */
+export type Paging = { limit?: number };
+export type Period = { from?: string; to?: string };
+export type ResultFilter = { afterSeq?: number; gone?: boolean; domain?: string; missing?: string };
+export type ExportFormat = "jsonl" | "csv" | "warc";
+
+const at = (job: string, rest = "") => `/v1/jobs/${encodeURIComponent(job)}${rest}`;
+
+/** Pawl's API, a method for each route. Lists are async iterables that follow the cursor. */
+export class PawlClient extends Transport {
+  async health(): Promise<void> {
+    await this.call("GET", "/health");
+  }
+
+  jobs(options: Paging = {}): AsyncGenerator<Job> {
+    return this.list("/v1/jobs", options);
+  }
+
+  job(name: string): Promise<Job> {
+    return this.call("GET", at(name));
+  }
+
+  /** The same spec again gives the same job; another spec under its name is a 409. */
+  createJob(spec: SpecInput, options: { start?: boolean } = {}): Promise<Job> {
+    return this.call("POST", "/v1/jobs", { json: spec, query: options });
+  }
+
+  /** Creates the job, or replaces its spec. */
+  async putJob(
+    name: string,
+    spec: SpecInput,
+    options: { start?: boolean } = {},
+  ): Promise<{ job: Job; created: boolean }> {
+    const response = await this.send("PUT", at(name), { json: spec, query: options });
+    return { job: await this.read(response), created: response.status === 201 };
+  }
+
+  async deleteJob(name: string): Promise<void> {
+    await (await this.send("DELETE", at(name))).body?.cancel();
+  }
+
+  /** At most 50,000 a call. While the frontier is full, it throws a 429 with `retryAfterSeconds`. */
+  addUrls(job: string, urls: StartUrl[]): Promise<UrlsAdded> {
+    return this.call("POST", at(job, "/urls"), { json: { urls } });
+  }
+
+  async removeUrl(job: string, url: string): Promise<void> {
+    await (await this.send("DELETE", at(job, "/urls"), { query: { url } })).body?.cancel();
+  }
+
+  pause(job: string): Promise<Run> {
+    return this.call("POST", at(job, "/pause"));
+  }
+
+  resume(job: string): Promise<Run> {
+    return this.call("POST", at(job, "/resume"));
+  }
+
+  cancel(job: string): Promise<Run> {
+    return this.call("POST", at(job, "/cancel"));
+  }
+
+  startRun(job: string, request: RunRequest): Promise<Run> {
+    return this.call("POST", at(job, "/runs"), { json: request });
+  }
+
+  runs(job: string, options: Paging & Period = {}): AsyncGenerator<Run> {
+    return this.list(at(job, "/runs"), options);
+  }
+
+  run(job: string, run: number): Promise<Run> {
+    return this.call("GET", at(job, `/runs/${run}`));
+  }
+
+  /** Polls until the run is no longer `running`: it has finished, or is paused. */
+  async waitForRun(
+    job: string,
+    run: number,
+    { everyMs = 250, onProgress }: { everyMs?: number; onProgress?: (run: Run) => void } = {},
+  ): Promise<Run> {
+    for (;;) {
+      const current = await this.run(job, run);
+      if (current.state !== "running") return current;
+      onProgress?.(current);
+      await systemClock.sleep(everyMs);
+    }
+  }
+
+  attempts(job: string, run: number, options: Paging & Period = {}): AsyncGenerator<Attempt> {
+    return this.list(at(job, `/runs/${run}/attempts`), options);
+  }
+
+  diff(job: string, run: number, options: Paging = {}): AsyncGenerator<Difference> {
+    return this.list(at(job, `/runs/${run}/diff`), options);
+  }
+
+  pages(job: string, options: Paging & { state?: PageState } = {}): AsyncGenerator<Page> {
+    return this.list(at(job, "/pages"), options);
+  }
+
+  explain(job: string, url: string): Promise<Explanation> {
+    return this.call("GET", at(job, "/explain"), { query: { url } });
+  }
+
+  results(job: string, options: Paging & ResultFilter = {}): AsyncGenerator<Result> {
+    return this.list(at(job, "/results"), options);
+  }
+
+  /** The body streams. If the export breaks off, reading it throws. */
+  export(job: string, format: ExportFormat, filter: ResultFilter = {}): Promise<Response> {
+    return this.send("GET", at(job, "/export"), { query: { format, ...filter } });
+  }
+
+  raw(job: string, url: string, options: { run?: number; failed?: boolean } = {}): Promise<Response> {
+    return this.send("GET", at(job, "/raw"), { query: { url, ...options } });
+  }
+
+  events(job: string, options: Paging & Period & { url?: string; run?: number } = {}): AsyncGenerator<PageEvent> {
+    return this.list(at(job, "/events"), options);
+  }
+
+  /** Checks the whole job, however many requests that takes. */
+  async verify(job: string, options: { bytes?: boolean } = {}): Promise<Omit<Verification, "next">> {
+    const whole: Omit<Verification, "next"> = { ok: true, violations: [] };
+    let cursor: string | null = null;
+    do {
+      const part: Verification = await this.call("GET", at(job, "/verify"), { query: { ...options, cursor } });
+      whole.ok &&= part.ok;
+      whole.violations.push(...part.violations);
+      cursor = part.next;
+    } while (cursor);
+    return whole;
+  }
+
+  fields(job: string, options: Paging & { run?: number } = {}): AsyncGenerator<FieldFill> {
+    return this.list(at(job, "/fields"), options);
+  }
+
+  alerts(job: string, options: Paging & Period = {}): AsyncGenerator<Alert> {
+    return this.list(at(job, "/alerts"), options);
+  }
+
+  changes(job: string, options: Paging & Period & { key?: string; afterSeq?: number } = {}): AsyncGenerator<Change> {
+    return this.list(at(job, "/changes"), options);
+  }
+
+  importPages(job: string, pages: ImportRequest["pages"]): Promise<Run> {
+    return this.call("POST", at(job, "/imports"), { json: { pages } });
+  }
+
+  /** A `.warc` or `.warc.gz` file's bytes. */
+  importWarc(job: string, warc: Blob): Promise<Run> {
+    return this.call("POST", at(job, "/imports"), { body: warc, contentType: "application/warc" });
+  }
+
+  /** Tries an extractor on one page, and stores nothing. */
+  extract(trial: TrialRequest): Promise<Trial> {
+    return this.call("POST", "/v1/extract", { json: trial });
+  }
+
+  domains(options: Paging = {}): AsyncGenerator<Domain> {
+    return this.list("/v1/domains", options);
+  }
+}

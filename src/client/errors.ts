@@ -1,0 +1,33 @@
+import type { Issue, Problem } from "../contract/shapes";
+
+/** The server answered, and the answer was no. */
+export class ApiError extends Error {
+  override name = "ApiError";
+
+  constructor(
+    message: string,
+    readonly status: number,
+    /** The keys of the request that were wrong, if any. */
+    readonly errors: Issue[] = [],
+    readonly retryAfterSeconds: number | null = null,
+  ) {
+    super(message);
+  }
+
+  static async from(response: Response): Promise<ApiError> {
+    // What stands between us and Pawl (a proxy, a wrong address) sends no problem document.
+    const problem = (await response.json().catch(() => null)) as Partial<Problem> | null;
+    const retryAfter = Number.parseFloat(response.headers.get("retry-after") ?? "");
+    return new ApiError(
+      problem?.detail ?? problem?.title ?? `${response.url || "The server"} answered ${response.status}.`,
+      response.status,
+      Array.isArray(problem?.errors) ? problem.errors : [],
+      Number.isNaN(retryAfter) ? null : retryAfter,
+    );
+  }
+}
+
+/** No whole answer from Pawl arrived. The request may still have taken effect. */
+export class ConnectionError extends Error {
+  override name = "ConnectionError";
+}

@@ -1,0 +1,10 @@
+export type { PageEvent } from "../contract/events";
+export type { ExtractSpec, Field, Source } from "../contract/extract-spec";
+export type { Reason } from "../contract/reasons";
+export type { Alert, Change, Difference, Explanation, FieldFill, Verification, Violation } from "../contract/reports";
+export type { RunRequest, Trial, TrialRequest, UrlsAdded } from "../contract/requests";
+export type { Attempt, Domain, Inventory, Issue, Job, Page, PageState, Result, Run } from "../contract/shapes";
+export type { Spec, SpecInput, StartUrl } from "../contract/spec";
+export { type ExportFormat, type Paging, PawlClient, type Period, type ResultFilter } from "./client";
+export { ApiError, ConnectionError } from "./errors";
+export type { ClientOptions } from "./transport";
