@@ -2,10 +2,15 @@ import { tagSet } from "../dom";
 import { isClutter, isComments } from "./article-clutter";
 import { trimArticle } from "./article-trim";
 import { anyWord, namesOf } from "./names";
-import { attribute, type Box, countChars, lineage } from "./outline";
+import { attribute, type Box, countChars, findBox, HEADINGS, lineage } from "./outline";
+import { oneLine } from "./plain-text";
 
-/** For one box, leaving out the clutter within: characters in running text, and all others. */
+/**
+ * Characters in a box, leaving out its clutter. `prose` is running text and `noise` is the rest.
+ * `nearProse` counts prose for less the deeper it lies, so it peaks at the parent of the paragraphs.
+ */
 type Tally = { prose: number; noise: number; nearProse: number };
+type Survey = { tallies: Map<Box, Tally>; richest: Box };
 
 const PARAGRAPHS = tagSet("p li dd dt pre blockquote ul ol dl h1 h2 h3 h4 h5 h6 tr tbody thead");
 const BODY_NAMES = anyWord(`
@@ -13,82 +18,115 @@ const BODY_NAMES = anyWord(`
   story_body story_content story_text content_body body_text
 `);
 const MIN_PROSE_CHARS = 40;
-/** The share of a box's score that its parent inherits. */
 const DECAY = 0.5;
-const CLUTTER_WEIGHT = 0.4;
-const COMMENTS_WEIGHT = 0.1;
-const BODY_WEIGHT = 1.5;
-/** To take the place of a box, an ancestor must add this much prose, net of noise, for each character held. */
-const MIN_GAIN = 0.25;
+const WEIGHTS = { clutter: 0.4, comments: 0.1, namedBody: 1.5, farFromTitle: 0.5 };
+/** An article starts within about this much prose of its title. */
+const NEAR_TITLE_CHARS = 1000;
+/** What an ancestor must add, net of noise and as a share of the prose held, to take a box's place. */
+const MIN_GAIN = { withTwin: 0.05, usual: 0.3, fromNamedBody: 1 };
 
 /**
- * Finds the box richest in running text, widens it while that gains much more of the same, and prunes the result.
- * Names only weigh on the first step, so that a wrapper called `has-ads` cannot lose the article. Changes `page`.
+ * Finds the box richest in running text, widens it while that gains much more of the same, and trims the result.
+ * In the search a name only weighs, so that a wrapper called `ad-layout` cannot lose the article. Changes `page`.
  */
 export function articleBody(page: Box, title: string): Box {
-  const { tallies, richest } = survey(page);
-  const body = widen(richest, tallies);
-  trimArticle(body, new Set(lineage(richest)), title);
+  const isTitle = (box: Box) => HEADINGS.has(box.tag) && box.chars <= 2 * title.length && oneLine(box) === title;
+  const heading = findBox(page, (box) => box.tag === "h1" && isTitle(box)) ?? findBox(page, isTitle);
+  const found = survey(page, heading);
+  const body = widen(found);
+  trimArticle(body, new Set(lineage(found.richest)), heading);
   return body;
 }
 
-function isDeclaredBody(box: Box): boolean {
-  return /\barticleBody\b/.test(attribute(box, "itemprop"));
+function isNamedBody(box: Box): boolean {
+  return /\barticleBody\b/.test(attribute(box, "itemprop")) || BODY_NAMES.test(namesOf(box));
 }
 
-function survey(page: Box): { tallies: Map<Box, Tally>; richest: Box } {
-  const tallies = new Map<Box, Tally>();
-  let richest = page;
+function survey(page: Box, heading: Box | undefined): Survey {
+  const aroundTitle = new Set(heading ? lineage(heading) : []);
+  const found: Survey = { tallies: new Map(), richest: page };
   let topScore = 0;
+  let belowTitle = !heading;
+  let proseSinceTitle = 0;
+
   const tally = (box: Box, weight: number): Tally => {
-    const sum = { prose: 0, noise: 0, nearProse: 0 };
-    let chars = 0;
-    let linkChars = 0;
+    if (box === heading) belowTitle = true;
+    const startsFar = proseSinceTitle > NEAR_TITLE_CHARS;
+    const sum = ownTally(box);
     for (const child of box.children) {
-      if (typeof child === "string") {
-        chars += countChars(child);
-      } else if (!child.breaks || child.linkChars === child.chars) {
-        if (child.breaks) sum.noise += child.chars;
-        else [chars, linkChars] = [chars + child.chars, linkChars + child.linkChars];
-      } else if (isClutter(child)) {
-        tally(child, weight * (isComments(child) ? COMMENTS_WEIGHT : CLUTTER_WEIGHT));
+      if (typeof child === "string" || !child.breaks) continue;
+      if (child.linkChars === child.chars && !aroundTitle.has(child)) {
+        sum.noise += child.chars;
+      } else if (child.tag !== "p" && !aroundTitle.has(child) && isClutter(child)) {
+        tally(child, weight * (isComments(child) ? WEIGHTS.comments : WEIGHTS.clutter));
       } else {
         const inner = tally(child, weight);
+        const isParagraph = PARAGRAPHS.has(child.tag) || !child.children.some(isFilledBlock);
         sum.prose += inner.prose;
         sum.noise += inner.noise;
-        const passesOn = PARAGRAPHS.has(child.tag) || !child.children.some(isFilledBlock);
-        sum.nearProse += inner.nearProse * (passesOn ? 1 : DECAY);
+        sum.nearProse += inner.nearProse * (isParagraph ? 1 : DECAY);
+        if (heading && belowTitle && weight === 1 && child.tag === "p") proseSinceTitle += inner.prose;
       }
     }
-    const prose = chars - linkChars >= MIN_PROSE_CHARS && linkChars < chars / 2 ? chars - linkChars : 0;
-    sum.prose += prose;
-    sum.nearProse += prose;
-    sum.noise += prose > 0 ? 0 : chars;
     if (sum.prose === 0) return sum;
-    tallies.set(box, sum);
+    found.tallies.set(box, sum);
     if (PARAGRAPHS.has(box.tag)) return sum;
-    const named = isDeclaredBody(box) || BODY_NAMES.test(namesOf(box));
-    const score = sum.nearProse * weight * (named ? BODY_WEIGHT : 1) * (sum.prose / (sum.prose + sum.noise / 2));
-    if (score > topScore) [richest, topScore] = [box, score];
+    const purity = sum.prose / (sum.prose + sum.noise / 2);
+    const place = startsFar || !belowTitle ? WEIGHTS.farFromTitle : 1;
+    const score = sum.nearProse * purity * place * weight * (isNamedBody(box) ? WEIGHTS.namedBody : 1);
+    if (score > topScore) [found.richest, topScore] = [box, score];
     return sum;
   };
   tally(page, 1);
-  return { tallies, richest };
+  return found;
+}
+
+/** The text that lies directly in a box, and not in a block within it. */
+function ownTally({ children }: Box): Tally {
+  let chars = 0;
+  let linkChars = 0;
+  for (const child of children) {
+    if (typeof child === "string") {
+      chars += countChars(child);
+    } else if (!child.breaks) {
+      chars += child.chars;
+      linkChars += child.linkChars;
+    }
+  }
+  const prose = chars - linkChars >= MIN_PROSE_CHARS && linkChars < chars / 2 ? chars - linkChars : 0;
+  return { prose, nearProse: prose, noise: prose > 0 ? 0 : chars };
 }
 
 function isFilledBlock(node: Box | string): boolean {
   return typeof node !== "string" && node.breaks && node.chars > 0;
 }
 
-function widen(richest: Box, tallies: Map<Box, Tally>): Box {
+function widen({ richest, tallies }: Survey): Box {
+  const withTwins = ancestorsOfTwins(richest, tallies);
   let body = richest;
   for (const ancestor of lineage(richest)) {
     const held = tallies.get(body);
     const offered = tallies.get(ancestor);
     if (!held || !offered) break;
     const gain = offered.prose - held.prose - (offered.noise - held.noise);
-    if (gain > held.prose * MIN_GAIN) body = ancestor;
-    if (ancestor.tag === "article" || ancestor.tag === "main" || isClutter(ancestor)) break;
+    const kind = withTwins.has(ancestor) ? "withTwin" : isNamedBody(body) ? "fromNamedBody" : "usual";
+    if (gain > held.prose * MIN_GAIN[kind]) body = ancestor;
+    if (ancestor.tag === "article" || ancestor.tag === "main") break;
   }
   return body;
+}
+
+/** Sites cut an article into like parts, with advertisements between. Gives the boxes where such parts meet. */
+function ancestorsOfTwins(richest: Box, tallies: Map<Box, Tally>): Set<Box> {
+  const path = lineage(richest);
+  const onPath = new Set(path);
+  const classes = attribute(richest, "class");
+  const meetings = new Set<Box>();
+  for (const box of classes ? tallies.keys() : []) {
+    if (onPath.has(box) || box.tag !== richest.tag || attribute(box, "class") !== classes) continue;
+    const line = lineage(box);
+    const meeting = line.length === path.length && line.slice(0, 4).find((outer) => onPath.has(outer));
+    if (meeting) meetings.add(meeting);
+  }
+  return meetings;
 }

@@ -1,6 +1,7 @@
 import { tagSet } from "../dom";
 import { anyWord, namesOf } from "./names";
-import { attribute, type Box } from "./outline";
+import { attribute, type Box, findBox, HEADINGS, isLink } from "./outline";
+import { oneLine } from "./plain-text";
 
 const CLUTTER_TAGS = tagSet("nav aside footer button dialog figcaption label input menu");
 const CLUTTER_ROLES = tagSet("navigation complementary contentinfo banner dialog alertdialog search menu toolbar");
@@ -9,23 +10,36 @@ const CLUTTER_PROPERTIES = /\b(?:author|datePublished|dateModified|headline|capt
 const COMMENTS = anyWord("comment comments commentlist disqus* respond replies comentario* kommentar* commentaire*");
 const CLUTTER = anyWord(`
   nav navbar navigation menu breadcrumb* pagination pager toolbar masthead footer sidebar* rail skip
-  share* sharing social* follow like likes rating print
+  share* sharing social* follow like likes rating print tooltip
   *related* recommend* popular trending recirc* teaser* read_more readmore read_next more_stories also prev next
   ad ads adv advert* adsense dfp sponsor* promo* banner outbrain taboola cta
-  newsletter* subscri* signup sign_up login paywall donate cookie* consent gdpr modal popup
+  newsletter* subscribe subscription signup sign_up login donate cookie* consent gdpr modal popup
   byline* author* bio meta metadata date dateline timestamp tags tag categories topics copyright disclaimer
   *caption* credit credits gallery slideshow carousel
   sr_only screen_reader* visually_hidden visuallyhidden nocontent noprint
 `);
+const MAX_TEASER_CHARS = 600;
+const CUT_SHORT = /(?:\.\.\.|…|read more|continue reading)\W{0,3}$/i;
 
-/** Whether the markup says that this is something around an article, or set into it, and not its text. */
+/** Whether this is something around an article, or set into it, and not its text. */
 export function isClutter(box: Box): boolean {
   if (CLUTTER_TAGS.has(box.tag) || CLUTTER_ROLES.has(attribute(box, "role"))) return true;
   if (CLUTTER_PROPERTIES.test(attribute(box, "itemprop"))) return true;
-  const names = namesOf(box);
-  return names !== "" && (CLUTTER.test(names) || COMMENTS.test(names));
+  // A heading's id repeats its words.
+  const names = HEADINGS.has(box.tag) && !attribute(box, "class") ? "" : namesOf(box);
+  return (names !== "" && (CLUTTER.test(names) || COMMENTS.test(names))) || isTeaser(box);
 }
 
 export function isComments(box: Box): boolean {
   return COMMENTS.test(namesOf(box));
+}
+
+/** Another article's linked title, with its first words. */
+function isTeaser(box: Box): boolean {
+  if (box.chars > MAX_TEASER_CHARS || box.linkChars < 15 || !box.breaks || box.tag === "p") return false;
+  if (box.tag === "article") return true;
+  const first = findBox(box, (inner) => isLink(inner) && inner.chars >= 15);
+  if (!first) return false;
+  const text = oneLine(box);
+  return CUT_SHORT.test(text.slice(-24)) && text.startsWith(oneLine(first));
 }

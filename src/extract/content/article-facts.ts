@@ -31,7 +31,7 @@ export function structuredFacts(page: Page): Candidate[] {
   for (const { strategy, entity } of articleEntities(page)) {
     const people = [entity.author ?? entity.creator].flat().map((author) => page.resolve(author));
     const author = authorNames(people.map((person) => (isObject(person) ? person.name : person)));
-    const [publishedAt] = [entity.datePublished ?? entity.dateCreated].flat();
+    const publishedAt = [entity.datePublished, entity.dateCreated].flat().find(isStatedDate);
     for (const [field, value] of Object.entries({ author, publishedAt })) {
       const key = `${strategy} ${field}`;
       if (value && !found.has(key))
@@ -41,11 +41,18 @@ export function structuredFacts(page: Page): Candidate[] {
   return [...found.values()];
 }
 
+/** A publishing system writes its zero, the year 1 or 1970, where it has no date. */
+function isStatedDate(value: unknown): boolean {
+  return Boolean(value) && !/^(?:000[01]|1970-01-01)/.test(String(value));
+}
+
 export function metaFacts(page: Page): Candidate[] {
   const author = AUTHOR_TAGS.split(" ")
     .map((name) => authorNames(page.meta(name)))
     .find(Boolean);
-  const [date] = DATE_TAGS.split(" ").flatMap((name) => page.meta(name));
+  const date = DATE_TAGS.split(" ")
+    .flatMap((name) => page.meta(name))
+    .find(isStatedDate);
   return [
     ...(author ? [{ field: "author", strategy: "meta", value: author, confidence: 0.7 }] : []),
     ...(date ? [{ field: "publishedAt", strategy: "meta", value: date, confidence: 0.85 }] : []),

@@ -2,14 +2,17 @@ import type { Candidate } from "../strategy";
 import { isComments } from "./article-clutter";
 import { authorNames } from "./article-facts";
 import { anyWord, namesOf } from "./names";
-import { attribute, type Box, findBox, visit } from "./outline";
-import { oneLine } from "./plain-text";
+import { attribute, type Box, findBox, isLink, visit } from "./outline";
+import { oneLine, plainText } from "./plain-text";
 
 const AUTHOR = anyWord("author authors byline autor auteur");
 const DATE = anyWord("date published pubdate dateline timestamp posted datum fecha");
 const UPDATE = anyWord("updated modified");
 const MAX_CHARS = 100;
-const AFTER_NAME = /\s(?:[|·•/–—-]|on|updated|published)\s|[\s,]+(?:\p{L}+\.? )?\d|\s@/iu;
+const NAME = anyWord("name fn");
+const PROFILE = /author|profile|people|staff|contributor|\/by\//i;
+const AFTER_NAME =
+  /\s(?:[|·•/–—-]|on|updated|published|(?:mon|tues|wednes|thurs|fri|satur|sun)day,)\s|,? (?:\p{L}+\.? )?\d|(?: [\w.]*)?@/iu;
 
 /** The author and date as the page shows them: the first after the title, else the nearest before it. */
 export function byline(body: Box, title: string): Candidate[] {
@@ -32,8 +35,19 @@ export function byline(body: Box, title: string): Candidate[] {
 
 function authorIn(box: Box): string | null {
   if (attribute(box, "rel") !== "author" && !AUTHOR.test(namesOf(box))) return null;
-  const profile = findBox(box, (inner) => attribute(inner, "rel") === "author" && inner.chars > 0);
-  return authorNames([oneLine(profile ?? box).split(AFTER_NAME, 1)[0]]);
+  // The names are set apart from a job title or a biography by links, or else by a line of their own.
+  const names: string[] = [];
+  visit(box, (inner) => {
+    const isName = isLink(inner)
+      ? PROFILE.test(`${attribute(inner, "rel")} ${attribute(inner, "href")}`)
+      : NAME.test(namesOf(inner));
+    if (isName && inner.chars > 0) names.push(oneLine(inner));
+    return !isName;
+  });
+  const firstLine = plainText(box)
+    .replace(/^by\s+/i, "")
+    .split("\n", 1);
+  return authorNames((names.length > 0 ? names : firstLine).map((name) => name.split(AFTER_NAME, 1)[0]));
 }
 
 function dateIn(box: Box): string | null {

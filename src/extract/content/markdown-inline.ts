@@ -22,7 +22,7 @@ const LAZY_SOURCES = ["data-src", "data-lazy-src", "data-original", "src"];
 /** Markdown for a run of content, in which a line feed stands for a line break. */
 export function inline(nodes: readonly (Box | string)[], context: InlineContext): string {
   const parts: string[] = [];
-  for (const node of nodes) {
+  for (const [at, node] of nodes.entries()) {
     let part = typeof node === "string" ? escapeInline(node).replace(/\s+/g, " ") : inlineBox(node, context);
     if (!part) continue;
     const before = parts.at(-1) ?? "";
@@ -31,9 +31,16 @@ export function inline(nodes: readonly (Box | string)[], context: InlineContext)
     else if (part.startsWith("`") && before.endsWith("`")) part = ` ${part}`;
     else if (part.startsWith("[") && before.startsWith("[") && before.endsWith(")")) part = ` ${part}`;
     else if (isBold(part) && isBold(before)) part = (parts.pop() ?? "").slice(0, -2) + part.slice(2);
+    else if (typeof node !== "string" && typeof nodes[at - 1] === "object" && runTogether(before, part))
+      part = ` ${part}`;
     parts.push(part);
   }
   return parts.join("");
+}
+
+/** Only a style sheet keeps a label from its value, or one price from the next. */
+function runTogether(before: string, part: string): boolean {
+  return /^[\p{Lu}\p{Sc}]/u.test(part) && /^.[\p{Ll}\d:]$/u.test(before.slice(-2));
 }
 
 function isBold(part: string): boolean {

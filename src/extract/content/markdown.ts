@@ -116,7 +116,11 @@ function fenced(pre: Box): string {
 
 function quote(box: Box, context: Context): string {
   const text = blocksOf(box.children, context).join("\n\n");
-  return text && text.replace(/^(?=(.?))/gm, (_, first) => (first ? "> " : ">"));
+  if (!text) return "";
+  return text
+    .split("\n")
+    .map((line) => (line ? `> ${line}` : ">"))
+    .join("\n");
 }
 
 function list(box: Box, context: Context): string {

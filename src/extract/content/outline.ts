@@ -38,10 +38,29 @@ export function hasAttribute({ source }: Box, name: string): boolean {
   return typeof source.getAttribute?.(name) === "string";
 }
 
-/** Copies what a reader could see of `root`, in one pass and without recursion. */
+/** Copies what a reader could see of `root`. */
 export function outline(root: Walkable): Box {
   const top = newBox(root, null);
-  const open = [{ box: top, depth: 0, next: root.firstChild, unwrappedBlock: false }];
+  const hidden = fill(top);
+  if (findBox(top, isMainHeading)) return top;
+  // Some pages hide their content until a script has run. It shows by holding the heading, or all the text.
+  for (const { box, parent, index } of hidden) {
+    fill(box);
+    const isContent = top.chars === 0 || (box.chars > top.chars / 4 && findBox(box, isMainHeading));
+    if (isContent) parent.children[index] = box;
+  }
+  measure(top);
+  return top;
+}
+
+function isMainHeading(box: Box): boolean {
+  return box.tag === "h1" && box.chars > box.linkChars;
+}
+
+/** Builds the boxes below `top` without recursion. Returns the hidden blocks, each with the place kept for it. */
+function fill(top: Box): { box: Box; parent: Box; index: number }[] {
+  const hidden = [];
+  const open = [{ box: top, depth: 0, next: top.source.firstChild, unwrappedBlock: false }];
   for (let frame = open.at(-1); frame; frame = open.at(-1)) {
     const { box, depth, next: node } = frame;
     if (!node) {
@@ -53,8 +72,10 @@ export function outline(root: Walkable): Box {
     if (node.nodeType === TEXT_NODE) addText(box, node.data ?? "");
     if (node.nodeType !== ELEMENT_NODE) continue;
     const child = newBox(node, box);
-    if (UNSEEN.has(child.tag) || isHidden(child)) continue;
-    if (depth >= MAX_DEPTH || (depth >= WRAPPER_DEPTH && WRAPPERS.has(child.tag))) {
+    if (UNSEEN.has(child.tag)) continue;
+    if (isHidden(child)) {
+      if (child.breaks) hidden.push({ box: child, parent: box, index: box.children.push(gapIn(box)) - 1 });
+    } else if (depth >= MAX_DEPTH || (depth >= WRAPPER_DEPTH && WRAPPERS.has(child.tag))) {
       if (child.breaks) box.children.push(gapIn(box));
       open.push({ box, depth, next: node.firstChild, unwrappedBlock: child.breaks });
     } else {
@@ -63,7 +84,7 @@ export function outline(root: Walkable): Box {
     }
   }
   measure(top);
-  return top;
+  return hidden;
 }
 
 function newBox(source: Walkable, parent: Box | null): Box {
@@ -88,8 +109,8 @@ function addText({ children }: Box, text: string): void {
 function isHidden(box: Box): boolean {
   const hidden = hasAttribute(box, "hidden") && attribute(box, "hidden") !== "until-found";
   if (!hidden && !HIDING_STYLE.test(attribute(box, "style"))) return false;
-  // A closed tab is content; so is a page that stays hidden until its scripts have run, or that React streamed.
-  const shownLater = box.tag === "body" || box.tag === "main" || /^S:[\da-f]+$/.test(attribute(box, "id"));
+  // A closed tab is content; so is a part of the page that React streamed, for a script to move into place.
+  const shownLater = box.tag === "main" || /^S:[\da-f]+$/.test(attribute(box, "id"));
   return !shownLater && attribute(box, "role") !== "tabpanel";
 }
 

@@ -1,0 +1,108 @@
+import { tagSet } from "../dom";
+import { anyWord, namesOf } from "./names";
+import { attribute, type Box, findBox, HEADINGS, isLink, lineage } from "./outline";
+import { oneLine } from "./plain-text";
+
+const ENTRIES = tagSet("article figure blockquote li");
+const SECTIONS = tagSet("section main");
+const CHROME_ROLES = tagSet("navigation banner contentinfo search menu menubar dialog alertdialog tooltip");
+const NEVER_CONTENT = anyWord(`
+  skip_link skip_to skiplink breadcrumb* ad ads advert advertisement adsbygoogle
+  editsection headerlink linenos lineno line_numbers_rows rouge_gutter navheader navfooter
+`);
+/** Chrome as blocks; inline, they are the links that open one. */
+const OVERLAYS = anyWord("modal popup drawer minicart mini_cart offcanvas");
+/** Chrome if they are mostly links. */
+const LINK_BARS = anyWord(
+  "nav navbar navigation menu megamenu sidebar toc topbar toolbar pagination pager share sharing social",
+);
+const SIGN_UPS = anyWord("newsletter subscribe");
+/** `site-footer` and `header` are the page's own; `card-footer` is not. */
+const PAGE_EDGE =
+  /(?:^|\s)(?:(?:site|page|global|main|top)[-_]*)?(?:header|footer|masthead|colophon|announcement-bar)(?:[-_]*(?:wrap|wrapper|container))?(?:\s|$)/i;
+const JUMP_TEXT = /^(?:(?:skip|jump) (?:to|navigation)|(?:back|return|go) to top)\b/i;
+
+const CONSENT_TOOLS = anyWord(`
+  cookie_banner cookie_bar cookie_notice cookie_consent cookie_popup cookie_law cookiebanner cookiebar cookieconsent
+  onetrust cookiebot didomi usercentrics
+`);
+const CONSENT_PLACES = anyWord("cookie* consent gdpr privacy fixed sticky");
+const CONSENT_WORDS = /accept|agree|consent|privac|polic|polít|website|\bsite|akzept|zustimm|acept|accett|aceit/i;
+const MAX_NOTICE_CHARS = 3000;
+
+export function isCookieNotice(box: Box): boolean {
+  if (!box.breaks || box.chars === 0 || HEADINGS.has(box.tag)) return false;
+  const names = namesOf(box);
+  if (CONSENT_TOOLS.test(names)) return !isNamedForItsHeading(box);
+  if (box.chars > MAX_NOTICE_CHARS) return false;
+  const placed =
+    CONSENT_PLACES.test(names) ||
+    /cookie/i.test(attribute(box, "aria-label")) ||
+    /position:\s*fixed/i.test(attribute(box, "style"));
+  if (!placed || findBox(box, ({ tag }) => tag === "h1")) return false;
+  if (!findBox(box, ({ tag }) => tag === "button" || tag === "a" || tag === "input")) return false;
+  // In any language, a box named for cookies that lies straight in the body is no baker's card.
+  if (box.parent?.tag === "body" && names.includes(" cookie")) return true;
+  const text = oneLine(box);
+  return /cookie/i.test(text) && CONSENT_WORDS.test(text) && !isNamedForItsHeading(box);
+}
+
+/** Whether the markup says that this belongs to the site, and not to the page. */
+export function isChrome(box: Box): boolean {
+  if (box.tag === "button") return !isDisclosure(box);
+  if (box.tag === "nav" || box.tag === "dialog" || CHROME_ROLES.has(attribute(box, "role"))) return true;
+  if (box.tag === "header") return isPageHeader(box);
+  if (box.tag === "footer") return isPageFooter(box);
+  if (box.tag === "aside" || attribute(box, "role") === "complementary") return isLinky(box);
+  if (box.chars === 0 || HEADINGS.has(box.tag)) return false;
+  if (isLink(box) && attribute(box, "href").startsWith("#") && JUMP_TEXT.test(oneLine(box))) return true;
+  const names = namesOf(box);
+  return names !== "" && hasChromeName(box, names) && !isNamedForItsHeading(box);
+}
+
+function hasChromeName(box: Box, names: string): boolean {
+  if (NEVER_CONTENT.test(names)) return !/ ads? /.test(names) || !findBox(box, ({ tag }) => HEADINGS.has(tag));
+  if (!box.breaks) return false;
+  if (OVERLAYS.test(names)) return box.tag !== "a";
+  if (SIGN_UPS.test(names) && box.chars < 500 && findBox(box, ({ tag }) => tag === "input")) return true;
+  if (LINK_BARS.test(names) && isLinky(box) && !findBox(box, ({ tag }) => tag === "article")) return true;
+  const edge = PAGE_EDGE.exec(`${attribute(box, "id")} ${attribute(box, "class")}`)?.[0];
+  if (!edge) return false;
+  return /header|masthead/i.test(edge) ? isPageHeader(box) : isPageFooter(box);
+}
+
+function isPageHeader(box: Box): boolean {
+  if (isWithin(box, ENTRIES)) return false;
+  if (findBox(box, ({ tag }) => tag === "nav") && isLinky(box)) return true;
+  return isLinky(box) && !isWithin(box, SECTIONS) && !findBox(box, ({ tag }) => tag === "h2" || tag === "h3");
+}
+
+/** Some sites wrap everything in a `main` or a `section`, their footer too. */
+function isPageFooter(box: Box): boolean {
+  if (isWithin(box, ENTRIES)) return false;
+  return !isWithin(box, SECTIONS) || box.linkChars > 150 || /©|copyright/i.test(oneLine(box));
+}
+
+/** The question of an accordion is a button, and content. */
+function isDisclosure(button: Box): boolean {
+  if (button.parent && (HEADINGS.has(button.parent.tag) || button.parent.tag === "dt")) return true;
+  if (findBox(button, ({ tag }) => HEADINGS.has(tag) || (tag === "img" && button.chars === 0))) return true;
+  return attribute(button, "aria-expanded") !== "" && attribute(button, "aria-haspopup") === "" && button.chars > 10;
+}
+
+/** Documentation makes a section's id from its heading, so a section about modals has the id `modal`. */
+function isNamedForItsHeading(box: Box): boolean {
+  const id = attribute(box, "id");
+  const first = id ? box.children.find((child) => typeof child !== "string" && child.chars > 0) : undefined;
+  if (typeof first !== "object" || !HEADINGS.has(first.tag) || box.linkChars > box.chars * 0.8) return false;
+  const letters = (text: string) => text.toLowerCase().replace(/[^a-z]/g, "");
+  return letters(oneLine(first)) === letters(id);
+}
+
+function isLinky(box: Box): boolean {
+  return box.linkChars >= box.chars * 0.4;
+}
+
+function isWithin(box: Box, tags: ReadonlySet<string>): boolean {
+  return lineage(box).some((outer) => outer !== box && tags.has(outer.tag));
+}
