@@ -53,7 +53,7 @@ function isMostOf(heading: string, title: string): boolean {
 
 function isSiteName(text: string, page: Page): boolean {
   const bare = (name: string) => lettersOf(name).replace(/^the/, "");
-  const host = URL.parse(page.url)?.hostname.replace(/^www\./, "") ?? "";
+  const host = new URL(page.url).hostname.replace(/^www\./, "");
   const names = [...page.meta("og:site_name"), ...page.meta("application-name"), host, ...host.split(".").slice(0, -1)];
   return names.some((name) => bare(name) === bare(text));
 }

@@ -1,10 +1,10 @@
 import { collapse, tagSet } from "../dom";
-import { codeSpan, destination, escapeInline, withoutControls } from "./markdown-syntax";
+import { codeSpan, escapeInline, type Resolve, withoutControls } from "./markdown-syntax";
 import { attribute, BLOCKS, type Box, hasAttribute } from "./outline";
 import { verbatimText } from "./plain-text";
 
 /** `open` holds the marks that enclose the text already, since Markdown cannot nest one in itself. */
-export type InlineContext = { baseUrl: string; open: readonly string[] };
+export type InlineContext = { resolve: Resolve; open: readonly string[] };
 
 export const LINK = "[";
 const CODE = tagSet("code kbd samp tt pre");
@@ -49,7 +49,7 @@ function isBold(part: string): boolean {
 
 function inlineBox(box: Box, context: InlineContext): string {
   if (box.tag === "br") return "\n";
-  if (box.tag === "img") return image(box, context.baseUrl);
+  if (box.tag === "img") return image(box, context.resolve);
   if (box.tag === "a") return link(box, context);
   if (box.tag === "input") return checkbox(box);
   if (box.tag === "math" && attribute(box, "alttext")) return codeSpan(collapse(attribute(box, "alttext")));
@@ -74,28 +74,31 @@ function enclose(text: string, before: string, after: string): string {
 function code(box: Box, context: InlineContext): string {
   const text = withoutControls(verbatimText(box)).replace(/\s+/g, " ");
   if (!text.trim()) return "";
-  const span = `${text.startsWith(" ") ? " " : ""}${codeSpan(text.trim())}`;
   const [only] = box.children;
+  const inLink = context.open.includes(LINK);
   const linked = box.children.length === 1 && typeof only === "object" && only.tag === "a";
-  const url = linked && !context.open.includes(LINK) && destination(attribute(only, "href"), context.baseUrl);
+  const url = linked && !inLink && context.resolve(attribute(only, "href"));
+  // Readers disagree on where a link's text ends if code in it holds these.
+  const isRisky = (url || inLink) && /`|\][(:]/.test(text);
+  const span = isRisky ? escapeInline(text) : `${text.startsWith(" ") ? " " : ""}${codeSpan(text.trim())}`;
   return url ? enclose(span, "[", `](${url})`) : span;
 }
 
 function link(box: Box, context: InlineContext): string {
   const href = attribute(box, "href");
-  const url = context.open.includes(LINK) ? null : destination(href, context.baseUrl);
+  const url = context.open.includes(LINK) ? null : context.resolve(href);
   if (!url) return inline(box.children, context);
   const text = inline(box.children, { ...context, open: [...context.open, LINK] }).replace(/\s+/g, " ");
   const isPermalinkSign = href.startsWith("#") && /^[#¶§🔗]$/u.test(text.trim());
   return isPermalinkSign ? "" : enclose(text, "[", `](${url})`);
 }
 
-function image(box: Box, baseUrl: string): string {
+function image(box: Box, resolve: Resolve): string {
   const isPixel = ["width", "height"].some((side) => /^[01](px)?$/.test(attribute(box, side)));
   if (isPixel) return "";
   const firstOfSet = (attribute(box, "srcset") || attribute(box, "data-srcset")).trim().split(/,?\s/, 1);
   for (const reference of [...LAZY_SOURCES.map((name) => attribute(box, name)), ...firstOfSet]) {
-    const url = reference.startsWith("data:") ? null : destination(reference, baseUrl);
+    const url = reference.startsWith("data:") ? null : resolve(reference);
     if (url) return `![${escapeInline(collapse(attribute(box, "alt")))}](${url})`;
   }
   return "";

@@ -1,3 +1,5 @@
+import { refuseOver } from "../limits";
+
 // An underscore inside a word, a `<` before a space and an `&` that starts no entity mean nothing, so they stay.
 const INLINE_SYNTAX = /[\\`*[\]~]|<(?!\s)|&(?=#?\w{1,32};)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu;
 const MAYBE_SYNTAX = /[\\`*[\]~<&_]/;
@@ -40,8 +42,23 @@ export function codeBlock(code: string, language: string): string {
 
 const SAFE_PROTOCOLS = new Set(["http:", "https:", "mailto:", "tel:", "ftp:"]);
 
-/** An absolute URL that is safe to follow and to put between parentheses, or null. */
-export function destination(reference: string, baseUrl: string): string | null {
+const MAX_ADDRESS_CHARS = 10_000_000;
+
+/** Gives an absolute URL that is safe to follow and to put between parentheses, or null. */
+export type Resolve = (reference: string) => string | null;
+
+/** Each link repeats the base, so a small page with a long one could fill all memory. */
+export function resolverFor(baseUrl: string): Resolve {
+  let chars = 0;
+  return (reference) => {
+    const url = destination(reference, baseUrl);
+    chars += url?.length ?? 0;
+    refuseOver(chars, MAX_ADDRESS_CHARS, "characters in the addresses of its links");
+    return url;
+  };
+}
+
+function destination(reference: string, baseUrl: string): string | null {
   if (reference.trim() === "") return null;
   let url: URL;
   try {

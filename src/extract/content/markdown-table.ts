@@ -4,6 +4,11 @@ import { attribute, type Box, childBoxes, findBox } from "./outline";
 
 const ROW_GROUPS = tagSet("thead tbody tfoot");
 const LAYOUT_SIGNS = tagSet("table pre h1 h2 blockquote");
+/** In a code span a backslash is bare, and would cancel the escape of a pipe after it. */
+const PIPE_ESCAPES = new Map([
+  ["|", "\\|"],
+  ["\\|", "\\\\\\|"],
+]);
 const MAX_SPAN = 50;
 const MAX_LAYOUT_FREE_CELL_CHARS = 1000;
 /** Spans and padding may add this many empty cells for each real one, so that output stays in step with input. */
@@ -76,5 +81,5 @@ function cellText(cell: Box, context: InlineContext): string {
   return inline(cell.children, context)
     .trim()
     .replace(/\s+/g, (space) => (space.includes("\n") ? "<br>" : " "))
-    .replaceAll("|", "\\|");
+    .replace(/\\.|\|/g, (found) => PIPE_ESCAPES.get(found) ?? found);
 }

@@ -1,6 +1,6 @@
 import { collapse, tagSet, type Walkable } from "../dom";
 import { type InlineContext, inline } from "./markdown-inline";
-import { codeBlock, destination, escapeLineStarts } from "./markdown-syntax";
+import { codeBlock, escapeLineStarts, resolverFor } from "./markdown-syntax";
 import { markdownTable } from "./markdown-table";
 import { attribute, type Box, childBoxes, findBox, HEADINGS, lineage, outline } from "./outline";
 import { verbatimText } from "./plain-text";
@@ -21,7 +21,7 @@ export function toMarkdown(element: Walkable, baseUrl: string): string {
 }
 
 export function boxToMarkdown(box: Box, baseUrl: string): string {
-  return blocksOf([box], { baseUrl, open: [], nesting: 0 }).join("\n\n");
+  return blocksOf([box], { resolve: resolverFor(baseUrl), open: [], nesting: 0 }).join("\n\n");
 }
 
 function blocksOf(nodes: readonly (Box | string)[], context: Context, blocks: string[] = []): string[] {
@@ -80,7 +80,7 @@ function markedBlock(box: Box, context: Context): string | null {
 
 function heading(box: Box, context: Context): string {
   const content = context.link ? [{ ...context.link, children: box.children }] : box.children.flatMap(withoutSelfLink);
-  const text = collapse(inline(content, { ...context, open: ["**"] })).replace(/ #(#*)$/, " \\#$1");
+  const text = collapse(inline(content, { ...context, open: ["**"] })).replace(/(?<=^| )#+$/, "\\$&");
   return text && `${"#".repeat(Number(box.tag[1]))} ${text}`;
 }
 
@@ -91,7 +91,7 @@ function withoutSelfLink(node: Box | string): (Box | string)[] {
 }
 
 function addCard(link: Box, context: Context, blocks: string[]): void {
-  if (!destination(attribute(link, "href"), context.baseUrl)) blocksOf(link.children, context, blocks);
+  if (!context.resolve(attribute(link, "href"))) blocksOf(link.children, context, blocks);
   else if (findBox(link, (box) => HEADINGS.has(box.tag))) blocksOf(link.children, { ...context, link }, blocks);
   else addParagraphs(inline([link], context), blocks);
 }

@@ -65,6 +65,8 @@ function fill(top: Box): { box: Box; parent: Box; index: number }[] {
     const { box, depth, next: node } = frame;
     if (!node) {
       if (frame.unwrappedBlock) box.children.push(gapIn(box));
+      // A grown array keeps spare room, which would double the outline's size.
+      if (open.at(-2)?.box !== box) box.children = box.children.slice();
       open.pop();
       continue;
     }

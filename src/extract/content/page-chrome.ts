@@ -29,6 +29,7 @@ const CONSENT_TOOLS = anyWord(`
 const CONSENT_PLACES = anyWord("cookie* consent gdpr privacy fixed sticky");
 const CONSENT_WORDS = /accept|agree|consent|privac|polic|polít|website|\bsite|akzept|zustimm|acept|accett|aceit/i;
 const MAX_NOTICE_CHARS = 3000;
+const MAX_ENTRY_FOOTER_LINK_CHARS = 150;
 
 export function isCookieNotice(box: Box): boolean {
   if (!box.breaks || box.chars === 0 || HEADINGS.has(box.tag)) return false;
@@ -80,7 +81,11 @@ function isPageHeader(box: Box): boolean {
 /** Some sites wrap everything in a `main` or a `section`, their footer too. */
 function isPageFooter(box: Box): boolean {
   if (isWithin(box, ENTRIES)) return false;
-  return !isWithin(box, SECTIONS) || box.linkChars > 150 || /©|copyright/i.test(oneLine(box));
+  return (
+    !isWithin(box, SECTIONS) ||
+    box.linkChars > MAX_ENTRY_FOOTER_LINK_CHARS ||
+    (box.chars < MAX_NOTICE_CHARS && /©|copyright/i.test(oneLine(box)))
+  );
 }
 
 /** The question of an accordion is a button, and content. */

@@ -30,7 +30,7 @@ function bodyAsIs(fields: readonly ("text" | "markdown")[]): Strategy {
     propose({ kind, text: body, url }) {
       const text = kind === "html" ? "" : withoutControls(body).replace(/\r\n?/g, "\n").replace(/^\n+/, "").trimEnd();
       if (!text) return [];
-      const isMarkdown = kind === "text" && /\.(?:md|markdown)$/i.test(URL.parse(url)?.pathname ?? "");
+      const isMarkdown = kind === "text" && /\.(?:md|markdown)$/i.test(new URL(url).pathname);
       const values = { text, markdown: isMarkdown ? text : codeBlock(text, kind) };
       return fields.map((field) => ({ field, strategy: "body", value: values[field], confidence: 1 }));
     },

@@ -1,0 +1,116 @@
+import fc from "fast-check";
+import { marked } from "marked";
+import { describe, expect, it } from "vitest";
+import { toMarkdown } from "../../../src/extract/content/markdown";
+import { textOf } from "../../../src/extract/dom";
+import { Page } from "../../../src/extract/page";
+
+const url = "https://docs.example/guide/start";
+const bodyOf = (html) => new Page({ url, text: html, kind: "html" }).document.body;
+const markdown = (html) => toMarkdown(bodyOf(html), url);
+
+describe("toMarkdown", () => {
+  it.each([
+    ["headings and paragraphs", "<h2>Set\n up</h2><p>One\n two.</p>Three", "## Set up\n\nOne two.\n\nThree"],
+    ["emphasis that touches its text", "a<b> b <i>c</i></b> <del>d</del><em> </em>", "a **b *c*** ~~d~~"],
+    ["bold that an editor split", "<b>to</b><strong>day</strong>", "**today**"],
+    ["line breaks", "a<br>b<br> <br>c", "a  \nb\n\nc"],
+    ["absolute links", '<a href="../a (1)">A</a>', "[A](https://docs.example/a%20%281%29)"],
+    ["lazy images", '<img src="data:," data-src="/a.png" alt="[A]">', "![\\[A\\]](https://docs.example/a.png)"],
+    ["images with only a srcset", '<img srcset="/a.png 1x, /b.png 2x">', "![](https://docs.example/a.png)"],
+    ["no tracking pixel", '<img src="/t.gif" width="1" height="1">', ""],
+    ["no link from a mark before it", 'Hi!<a href="/a">A</a>', "Hi\\![A](https://docs.example/a)"],
+    ["a card's link on its heading", '<a href="/a"><h3>A</h3><p>B</p></a>', "### [A](https://docs.example/a)\n\nB"],
+    ["headings without permalinks", '<h2><a href="#a">Usage</a><a href="#a">¶</a></h2>', "## Usage"],
+    ["a heading that is a hash", "<h2>#</h2>", "## \\#"],
+    ["no link from code in a link", '<a href="/a"><code>]: b</code></a>', "[\\]: b](https://docs.example/a)"],
+    ["inline code", "<code>a`*b*</code>", "``a`*b*``"],
+    ["linked code", '<code><a href="/f">f()</a></code>', "[`f()`](https://docs.example/f)"],
+    ["code's language", '<pre><code class="language-js">a\n  b &lt; c\n</code></pre>', "```js\na\n  b < c\n```"],
+    ["a language on a wrapper", '<div class="highlight-python"><pre>a</pre></div>', "```python\na\n```"],
+    ["code with a fence in it", "<pre>```\na</pre>", "````\n```\na\n````"],
+    ["code with a block for each line", "<pre><div>a</div><div>b</div><button>Copy</button></pre>", "```\na\nb\n```"],
+    ["nested lists", '<ol start="9"><li>a<ul><li>b</ul><li>c</ol>', "9. a\n   - b\n10. c"],
+    ["a list beside its item", "<ul><li>a</li><ul><li>b</li></ul></ul>", "- a\n  - b"],
+    ["code in a list", "<ul><li>a<pre>b\n\nc</pre></ul>", "- a\n\n  ```\n  b\n\n  c\n  ```"],
+    ["tasks", '<ul><li><input type="checkbox" checked> a</ul>', "- [x] a"],
+    ["nested quotes", "<blockquote><p>a</p><blockquote>b</blockquote></blockquote>", "> a\n>\n> > b"],
+    ["terms", "<dl><dt>a<dd>b</dl>", "**a**\n\nb"],
+    ["labels apart from values", "<span>Make</span><span>Acme</span><span>$5</span>", "Make Acme $5"],
+    ["ordinary text unescaped", "snake_case, 1 &lt; 2, R&amp;D - #1", "snake_case, 1 < 2, R&D - #1"],
+    ["nothing unseen", '<script>a</script><p hidden>b</p><p style="display: none">c</p>d\u001b', "d"],
+    [
+      "tables",
+      "<table><caption>T</caption><tr><th>a<th>b<tr><td>x|y<td>1<br>2</table>",
+      "T\n\n| a | b |\n| --- | --- |\n| x\\|y | 1<br>2 |",
+    ],
+    [
+      "spanned cells in their columns",
+      '<table><tr><th colspan="2">a<th>b<tr><td rowspan="2">c<td>d<td>e<tr><td>f<td>g</table>',
+      "| a |  | b |\n| --- | --- | --- |\n| c | d | e |\n|  | f | g |",
+    ],
+    ["labelled rows as data", "<table><tr><th>a<td>1</table>", "|  |  |\n| --- | --- |\n| a | 1 |"],
+    ["layout tables as blocks", "<table><tr><td><h1>a</h1><td><p>b</table>", "# a\n\nb"],
+  ])("writes %s", (_, html, expected) => {
+    expect(markdown(html)).toBe(expected);
+  });
+
+  it.each(["javascript:alert(1)", " JaVa\tScript:alert(1)", "data:text/html,a", "vbscript:a", "http://["])(
+    "keeps the text of a link to %j, and not the link",
+    (href) => {
+      expect(markdown(`<a href="${href}">A</a><img src="${href}">`)).toBe("A");
+    },
+  );
+
+  it.each(["<div>", "<span>", "<blockquote>", "<ul><li>", "<table><tr><td>"])("reads through 20,000 of %s", (tags) => {
+    const result = markdown(`${tags.repeat(20_000 / (tags.split("<").length - 1))}deep`);
+    expect(result).toMatch(/deep/);
+    expect(result.length).toBeLessThan(100);
+  });
+
+  it("does not let spans blow a table up", () => {
+    const html = `<table><tr>${'<th colspan="1000">a'.repeat(200)}${"<tr><td>b".repeat(200)}</table>`;
+    expect(markdown(html).length).toBeLessThan(html.length);
+  });
+
+  it("refuses a page whose base address would multiply its size", () => {
+    const body = bodyOf('<a href="a">a</a>'.repeat(200));
+    expect(() => toMarkdown(body, `${url}/${"a".repeat(100_000)}/`)).toThrow(/addresses of its links/);
+  });
+
+  it("lets no text become an element, however marks, code and cells adjoin", () => {
+    const text = fc.constantFrom(..."`\\|*![]( ", "&lt;", "u&gt;", "&lt;u&gt;", "](/b)", "\\|");
+    const tags = fc.constantFrom(
+      "<code>",
+      "</code>",
+      "<b>",
+      "</b>",
+      "<span>",
+      "</span>",
+      '<a href="/a">',
+      "</a>",
+      "<br>",
+    );
+    const place = fc.constantFrom("<p>", "<h2>", "<table><tr><th>a<th>b<tr><td>");
+    fc.assert(
+      fc.property(place, fc.array(fc.oneof(text, tags), { maxLength: 14, size: "max" }), (open, parts) => {
+        expect(marked.parse(markdown(open + parts.join("")))).not.toMatch(/<u>|<img|href="\/b"/);
+      }),
+      { seed: 5, numRuns: 1500 },
+    );
+  });
+
+  it("keeps any text as text when a Markdown reader reads it back", () => {
+    const pieces = [..."\\`*_[]()<>#+-=|~!&:. a1", "<b>", "&amp;", "1.", "---", "```", "[a](b)", "[a]: b"];
+    const line = fc.array(fc.constantFrom(...pieces), { maxLength: 8 }).map((parts) => parts.join(""));
+    const place = fc.constantFrom("<p>", "<h2>", "<ul><li>", "<blockquote>", "<table><tr><th>", '<a href="/a">');
+    const asHtml = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+    fc.assert(
+      fc.property(place, fc.array(line, { minLength: 1, maxLength: 3 }), (open, lines) => {
+        const html = open + lines.map(asHtml).join("<br>");
+        expect(textOf(bodyOf(marked.parse(markdown(html))))).toBe(textOf(bodyOf(html)));
+      }),
+      { seed: 5, numRuns: 1000 },
+    );
+  });
+});
