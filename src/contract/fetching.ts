@@ -20,6 +20,8 @@ export type Refusal = { reason: SkipReason; detail: string };
 export type PoliteRequest = {
   url: string;
   jobId: number;
+  /** A new run waits out an outage afresh, even if the gate was never told that the last one ended. */
+  run?: number;
   /** Names the lease that asks. Its slots die `holdSeconds` after they were last known to be alive. */
   holder: string;
   holdSeconds: number;
@@ -63,3 +65,6 @@ export type PoliteOutcome<Body = Uint8Array> =
       /** `domain`: no page of the domain can go before `until`. `page`: others may (another origin, another hop). */
       scope: "domain" | "page";
     };
+
+/** Thrown by the reader of a streamed body that finds it incomplete. The request may then be tried again. */
+export class StreamCut extends Error {}

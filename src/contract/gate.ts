@@ -1,0 +1,64 @@
+import type { FailureReason } from "./reasons";
+import type { Domain } from "./shapes";
+import type { Limits, Politeness } from "./spec";
+
+/** Asks for one HTTP request. */
+export type SlotRequest = {
+  /** Unique to one redirect chain, which holds one slot at a time. */
+  ticket: string;
+  url: string;
+  purpose: "page" | "robots";
+  /** An earlier hop of this chain has gone out, so it goes ahead of chains that have not begun. */
+  underway: boolean;
+  firstTry: boolean;
+  /** The product tokens to look for in robots.txt, most specific first. */
+  agents: string[];
+  jobId: number;
+  run: number | null;
+  holder: string;
+  holdSeconds: number;
+  deadline: number;
+  politeness: Politeness;
+  limits: Limits;
+};
+
+export type SlotAnswer =
+  | { kind: "granted" }
+  /** A slot, but for this URL, to learn whether the site is up. Release it, then ask again. */
+  | { kind: "probe"; url: string }
+  /** No slot. The ticket has the task of fetching robots.txt for everyone: call `settleRobots`, then ask again. */
+  | { kind: "read_robots" }
+  | { kind: "disallowed"; detail: string }
+  | { kind: "down"; reason: FailureReason; detail: string }
+  | { kind: "deferred"; until: number; scope: "domain" | "page" };
+
+export type Trouble = {
+  reason: FailureReason;
+  /** Null if the site itself gave no answer. */
+  status: number | null;
+  detail: string;
+  retryAfterMs: number | null;
+};
+
+/** What a request showed of the site's health. */
+export type Report =
+  /** `worked`: a page that is fit to probe with. `answered`: any other sign of life. `redirected`: too early to say. */
+  { health: "worked" | "answered" | "redirected" } | ({ health: "failed" } & Trouble);
+
+export type RobotsReading =
+  /** Empty if there is no file. */
+  { kind: "read"; body: Uint8Array } | ({ kind: "failed"; startedAt: number } & Trouble) | { kind: "abandoned" };
+
+export type GateRpc = {
+  /** Waits its turn, first come first served, but never past the request's deadline. */
+  acquire(request: SlotRequest): Promise<SlotAnswer>;
+  /** Keeps the ticket's slot, or its task of reading robots.txt, alive for another `holdSeconds`. */
+  renew(request: SlotRequest): Promise<void>;
+  /** Frees the slot. With no report nothing was learnt, and a request that is still waiting is withdrawn. */
+  release(request: SlotRequest, report: Report | null): Promise<{ spentTry: boolean }>;
+  settleRobots(request: SlotRequest, reading: RobotsReading): Promise<void>;
+  /** The job's run has ended or paused, so its limits no longer bind other jobs. They also lapse by themselves. */
+  leave(jobId: number): Promise<void>;
+  /** Null if the gate has never been used. */
+  status(): Promise<Omit<Domain, "domain"> | null>;
+};

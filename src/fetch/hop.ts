@@ -1,0 +1,92 @@
+import type { Clock } from "../contract/clock";
+import type { Exchange, Fetch, Refusal } from "../contract/fetching";
+import { BoundedBytes } from "./bytes";
+import { EVIDENCE_BYTES, type Failure, statusFailure, transferFailure } from "./failure";
+import { within } from "./timeout";
+
+export type Ending<Body> =
+  | ({ kind: "loaded"; body: Body } & Exchange)
+  | ({ kind: "not_modified" } & Exchange)
+  | ({ kind: "skipped"; status: number | null } & Refusal)
+  | Failure;
+
+export type Hop<Body> = Ending<Body> | { kind: "redirect"; status: number; location: string; setCookies: string[] };
+
+export type Arrival = {
+  response: Response;
+  clock: Clock;
+  timeoutMs: number;
+  /** When `timeoutMs`, counted from the request, runs out. */
+  timeoutAt: number;
+  /** The exchange, with its duration up to now. */
+  exchange(): Exchange;
+};
+
+/** Turns a successful response into an ending. */
+export type BodyReader<Body> = (arrival: Arrival) => Promise<Ending<Body>>;
+
+export type HopRequest = {
+  url: URL;
+  headers: Headers;
+  timeoutMs: number;
+  /** The hops before this one, and the time that they took. */
+  redirects: Exchange["redirects"];
+  elapsedMs: number;
+};
+
+const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+const UNKEPT_HEADER = /^(set-cookie2?|content-(encoding|length)|transfer-encoding|connection|keep-alive|trailer)$/;
+/** The status has said what matters, and the gate is waiting to hear it. */
+const ERROR_BODY_MS = 2000;
+
+async function readError({ response, clock, timeoutAt, exchange }: Arrival): Promise<Failure> {
+  const body = new BoundedBytes(EVIDENCE_BYTES);
+  await within(clock, Math.min(ERROR_BODY_MS, timeoutAt - clock.now()), body.fill(response.body)).catch(() => {});
+  return statusFailure({ ...exchange(), body: body.bytes() });
+}
+
+async function judge<Body>(arrival: Arrival, sent: Headers, read: BodyReader<Body>): Promise<Hop<Body>> {
+  const { status, headers } = arrival.response;
+  const location = headers.get("location");
+  if (REDIRECTS.has(status) && location !== null) {
+    const setCookies = [...headers].filter(([name]) => name === "set-cookie").map(([, value]) => value);
+    return { kind: "redirect", status, location, setCookies };
+  }
+  if (status === 304 && (sent.has("if-none-match") || sent.has("if-modified-since"))) {
+    return { kind: "not_modified", ...arrival.exchange() };
+  }
+  // A 206 is only part of a page.
+  return status >= 200 && status < 300 && status !== 206 ? read(arrival) : readError(arrival);
+}
+
+/** One HTTP exchange. Whatever the server does, the connection is given up by the time that this resolves. */
+export async function fetchHop<Body>(
+  { fetch, clock }: { fetch: Fetch; clock: Clock },
+  { url, headers, timeoutMs, redirects, elapsedMs }: HopRequest,
+  read: BodyReader<Body>,
+): Promise<Hop<Body>> {
+  const startedAt = clock.now();
+  const connection = new AbortController();
+  let response: Response;
+  try {
+    const init = { headers, redirect: "manual", cache: "no-store", signal: connection.signal } as const;
+    response = await within(clock, timeoutMs, fetch(url.href, init));
+  } catch (error) {
+    connection.abort();
+    return transferFailure(error, null, timeoutMs);
+  }
+  const kept = Object.fromEntries([...response.headers].filter(([name]) => !UNKEPT_HEADER.test(name)));
+  const exchange = (): Exchange => ({
+    finalUrl: url.href,
+    status: response.status,
+    headers: kept,
+    redirects,
+    durationMs: elapsedMs + clock.now() - startedAt,
+  });
+  try {
+    return await judge({ response, clock, timeoutMs, timeoutAt: startedAt + timeoutMs, exchange }, headers, read);
+  } finally {
+    if (response.bodyUsed) connection.abort();
+    else response.body?.cancel().catch(() => {});
+  }
+}

@@ -1,0 +1,6 @@
+declare module "html-encoding-sniffer" {
+  export default function sniff(
+    bytes: Uint8Array,
+    options: { xml?: boolean; transportLayerEncodingLabel?: string; defaultEncoding: null },
+  ): string | null;
+}

@@ -1,0 +1,66 @@
+import { blockOf } from "./blocked";
+import { BoundedBytes } from "./bytes";
+import { acceptsType, mediaTypeOf } from "./content-type";
+import { finalFailure, transferFailure } from "./failure";
+import type { BodyReader } from "./hop";
+import { within } from "./timeout";
+
+const NOTHING = new Uint8Array();
+
+/** `fetch` undoes only what is spelt exactly `gzip` or `br`. A few servers send another coding unasked. */
+function undoCoding(bytes: Uint8Array, coding: string): ReadableStream<Uint8Array> | null {
+  if (coding === "gzip" || !/gzip|deflate/i.test(coding)) return null;
+  const [first = 0, second = 0] = bytes;
+  const wrapped = (first & 0x0f) === 8 && ((first << 8) | second) % 31 === 0;
+  const format = /gzip/i.test(coding) ? "gzip" : wrapped ? "deflate" : "deflate-raw";
+  return new Blob([bytes]).stream().pipeThrough(new DecompressionStream(format));
+}
+
+/** Null if the body is larger than `maxBytes`. One that starts like a binary file may be returned in part. */
+async function download(response: Response, maxBytes: number): Promise<Uint8Array | null> {
+  const { headers } = response;
+  const type = headers.get("content-type");
+  const coding = headers.get("content-encoding");
+  const length = coding === null && !headers.has("transfer-encoding") ? Number(headers.get("content-length")) : 0;
+  if (length > maxBytes) return null;
+  // HTTP itself holds this body to its length, and one read is much cheaper than many small ones.
+  if (length > 0 && mediaTypeOf(type) !== null) return new Uint8Array(await response.arrayBuffer());
+
+  const stillCoded = coding !== null && coding !== "gzip" && coding !== "br";
+  const body = await new BoundedBytes(maxBytes).fill(response.body, (first) => stillCoded || acceptsType(type, first));
+  if (body.overflowed) return null;
+  const bytes = body.bytes();
+  const inner = stillCoded ? undoCoding(bytes, coding) : null;
+  if (inner === null) return bytes;
+  const plain = await new BoundedBytes(maxBytes).fill(inner);
+  return plain.overflowed ? null : plain.bytes();
+}
+
+/** Reads a whole page: of a type that is text, within the size and the time, and neither empty nor a block. */
+export function pageReader(maxBytes: number): BodyReader<Uint8Array> {
+  return async ({ response, clock, timeoutMs, timeoutAt, exchange }) => {
+    const { status, headers } = response;
+    const type = headers.get("content-type");
+    const skip = (detail: string) => ({ kind: "skipped", status, reason: "content_type", detail }) as const;
+    if (!acceptsType(type)) return skip(`The type is ${mediaTypeOf(type)?.slice(0, 100)}`);
+    if (/zstd|compress/i.test(headers.get("content-encoding") ?? "")) {
+      return skip("The body is compressed in a way that was not asked for and cannot be read");
+    }
+
+    let body: Uint8Array | null;
+    try {
+      body = await within(clock, timeoutAt - clock.now(), download(response, maxBytes));
+    } catch (error) {
+      return transferFailure(error, status, timeoutMs);
+    }
+    if (body === null) {
+      return finalFailure("too_large", `The body is over ${maxBytes} bytes`, { ...exchange(), body: NOTHING });
+    }
+    if (!acceptsType(type, body)) return skip("The body is a binary file");
+    const page = { ...exchange(), body };
+    const block = blockOf(page);
+    if (block) return finalFailure("blocked", block, page);
+    if (body.every((byte) => byte <= 0x20)) return finalFailure("empty", "The body is empty", page);
+    return { kind: "loaded", ...page };
+  };
+}

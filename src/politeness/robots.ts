@@ -1,0 +1,111 @@
+/** RFC 9309 asks for at least 500 KiB. */
+export const MAX_ROBOTS_BYTES = 512_000;
+/** The slowest rate that a job may ask for. */
+const MAX_CRAWL_DELAY_SECONDS = 1000;
+
+type Rule = {
+  allow: boolean;
+  /** Normalised, so its length is its precedence. */
+  pattern: string;
+  /** What lies between the stars. */
+  pieces: string[];
+  anchored: boolean;
+};
+
+export type RobotsRules = { rules: Rule[]; crawlDelaySeconds: number };
+
+const percent = (character: string) => `%${character.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`;
+
+/** One spelling for each octet: unreserved ones plain, and all that a URL must not hold plainly escaped. */
+function normalise(octets: string): string {
+  return octets.replace(/%[0-9a-f]{2}|[^!-~]|["'<>^`{|}]/gi, (match) => {
+    if (match.length === 1) return percent(match);
+    const character = String.fromCharCode(Number.parseInt(match.slice(1), 16));
+    return /[\w.~-]/.test(character) ? character : match.toUpperCase();
+  });
+}
+
+function parseRule(allow: boolean, value: string): Rule {
+  const pattern = normalise(value);
+  const anchored = pattern.endsWith("$");
+  const pieces = (anchored ? pattern.slice(0, -1) : pattern).replaceAll("$", "%24").split("*");
+  return { allow, pattern, pieces, anchored };
+}
+
+/** One character an octet, since a rule is compared octet by octet and the file need not be valid UTF-8. */
+function octetsOf(file: Uint8Array): string {
+  const mark = file[0] === 0xff && file[1] === 0xfe ? "le" : file[0] === 0xfe && file[1] === 0xff ? "be" : null;
+  const bytes = mark ? new TextEncoder().encode(new TextDecoder(`utf-16${mark}`).decode(file)) : file;
+  let octets = "";
+  for (let at = 0; at < bytes.length; at += 8192) octets += String.fromCharCode(...bytes.subarray(at, at + 8192));
+  return octets.replace(/^\xef(\xbb\xbf?)?/, "");
+}
+
+/** Not `trim`, which would take the octet A0 off the end of a UTF-8 character. */
+function trimBlanks(text: string): string {
+  let end = text.length;
+  while (end > 0 && text.charCodeAt(end - 1) <= 0x20) end--;
+  return text.slice(0, end).replace(/^[ \t]+/, "");
+}
+
+export function productToken(agent: string): string {
+  return /^(\*(?=\s|$)|[a-z_-]*)/i.exec(agent)?.[0].toLowerCase() ?? "";
+}
+
+/** The rules for the first of `agents` that the file names, else those for `*`. Groups of one agent are merged. */
+export function parseRobots(file: Uint8Array, agents: string[]): RobotsRules {
+  const wanted = [...agents.map((agent) => agent.toLowerCase()), "*"];
+  const found = new Map<string, RobotsRules>();
+  const group = new Set<RobotsRules>();
+  let groupHasRules = false;
+  let groupHasDelay = false;
+  // Those that the latest run of User-agent lines named. A delay does not end a group, but is meant only for them.
+  const named = new Set<RobotsRules>();
+  for (const line of octetsOf(file).split(/[\r\n]+/)) {
+    const [, key = "", rest = ""] = /^[ \t]*([a-z-]+)[ \t]*:([^#]*)/i.exec(line) ?? [];
+    const field = key.toLowerCase();
+    const value = trimBlanks(rest);
+    if (field === "user-agent") {
+      if (groupHasRules) group.clear();
+      if (groupHasRules || groupHasDelay) named.clear();
+      groupHasRules = groupHasDelay = false;
+      const token = productToken(value);
+      if (token === "" || !wanted.includes(token)) continue;
+      const rules = found.get(token) ?? { rules: [], crawlDelaySeconds: 0 };
+      found.set(token, rules);
+      group.add(rules);
+      named.add(rules);
+    } else if (field === "allow" || field === "disallow") {
+      groupHasRules = true;
+      if (value !== "") for (const { rules } of group) rules.push(parseRule(field === "allow", value));
+    } else if (field === "crawl-delay") {
+      groupHasDelay = true;
+      const seconds = Math.min(Number.parseFloat(value) || 0, MAX_CRAWL_DELAY_SECONDS);
+      for (const rules of named) rules.crawlDelaySeconds = Math.max(rules.crawlDelaySeconds, seconds);
+    }
+  }
+  const chosen = wanted.map((token) => found.get(token)).find(Boolean) ?? { rules: [], crawlDelaySeconds: 0 };
+  chosen.rules.sort((a, b) => b.pattern.length - a.pattern.length || Number(b.allow) - Number(a.allow));
+  return chosen;
+}
+
+/** Taking each piece at its first place never loses a match, so no pattern can make this backtrack. */
+function matches({ pieces, anchored }: Rule, path: string): boolean {
+  let at = 0;
+  for (const [index, piece] of pieces.entries()) {
+    const atEnd = anchored && index === pieces.length - 1;
+    const start = atEnd ? path.length - piece.length : index === 0 ? 0 : path.indexOf(piece, at);
+    if (start < at || (index === 0 && start > 0) || !path.startsWith(piece, start)) return false;
+    at = start + piece.length;
+  }
+  return true;
+}
+
+/** The `Disallow` pattern that forbids the URL, or null. The longest match wins, and `Allow` wins a tie. */
+export function forbiddenBy({ rules }: RobotsRules, url: URL): string | null {
+  if (rules.length === 0 || url.pathname === "/robots.txt") return null;
+  const query = url.search || (url.href.split("#")[0]?.endsWith("?") ? "?" : "");
+  const path = normalise(url.pathname + query).replace(/[*$]/g, percent);
+  const rule = rules.find((candidate) => matches(candidate, path));
+  return rule && !rule.allow ? rule.pattern : null;
+}
