@@ -73,10 +73,10 @@ function hasGroup(pattern: RE2JS, reference: number | string): boolean {
     : Object.hasOwn(pattern.namedGroups(), reference);
 }
 
-/** A host, with or without a port, as URLs spell it. A pasted origin is read as its host. */
+/** A host as URLs spell it, with any port but the two defaults. A pasted origin is read as its host. */
 function readHost(text: string): string | null {
   const url = parseHttpUrl(/^https?:\/\//i.test(text.trim()) ? text : `https://${text.trim()}`);
-  return url && url.href === `${url.origin}/` && !url.host.includes("*") ? url.host : null;
+  return url && url.href === `${url.origin}/` && !url.host.includes("*") ? url.host.replace(/:80$/, "") : null;
 }
 
 function aliasStep(hostAliases: Record<string, string>): (host: string) => string {

@@ -40,7 +40,7 @@ export function normaliseStartUrl(text: string): string | null {
 export function showInvalidUrl(text: string): string {
   const trimmed = text.trim();
   // A password may hold "/" or "#" unescaped, so all before the last "@" goes.
-  const at = /^(?:[\w+.-]+:[/\\]+)?[^/@]*(?:@|:[^@]*@)/.test(unwrap(trimmed).slice(0, MAX_URL_LENGTH))
+  const at = /^(?:[\w+.-]+:[/\\]+)?[^/@:]*(?:@|:[^@]*@)/.test(unwrap(trimmed).slice(0, MAX_URL_LENGTH))
     ? trimmed.lastIndexOf("@")
     : -1;
   const shown = at < 0 ? trimmed : `${/^[\w+.-]+:\/\//.exec(trimmed)?.[0] ?? ""}${MASK}${trimmed.slice(at)}`;

@@ -4,7 +4,8 @@ import { parseTypedUrl, unwrap } from "./entries";
 export function cellUrl(cell: string): string {
   const text = unwrap(cell).replace(/^(?:[-*•]|\d{1,7}[.)])\s+(?=\S)/, "");
   const linked = /^=HYPERLINK\("([^"]+)"/i.exec(text) ?? /^="(.*)"$/.exec(text) ?? /^\[[^\]]*\]\((\S+)\)$/.exec(text);
-  return unwrap(linked?.[1] ?? text);
+  // macOS writes é as two characters; sites, and browsers that one copies from, write it as one.
+  return unwrap(linked?.[1] ?? text).normalize("NFC");
 }
 
 export const hasScheme = (cell: string) => /^https?:\/\//i.test(cellUrl(cell));
@@ -15,7 +16,11 @@ export const isUrl = (cell: string) => hasScheme(cell) || parseTypedUrl(cellUrl(
 export const isMeantAsUrl = (cell: string) =>
   /^(?:[\w+]*:\/|\/\S|https?\b\S|mailto:)/i.test(cellUrl(cell)) || isUrl(cell);
 
-export const isComment = (text: string) => /^\s*(?:#|\/\/(?:\s|$|https?:))/.test(text);
+/** A comment, or the fence of a Markdown code block. */
+export const isComment = (text: string) => /^\s*(?:#|```\w*\s*$|\/\/(?:\s|$|https?:))/.test(text);
+
+/** A fragment has no space before it. */
+export const withoutComment = (line: string) => (line.split(/\s#/, 1)[0] ?? "").trimEnd();
 
 const URL_WORD = "urls?|uris?|links?|href|loc|address|adresse|web ?site|enlace|lien|ссылка|网址|链接";
 const EXACT_NAME = new RegExp(`^(?:${URL_WORD})$`);

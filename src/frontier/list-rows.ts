@@ -1,11 +1,9 @@
 import { CsvError, parse } from "csv-parse/sync";
-import { cellUrl, hasScheme, headingRank, isComment, isMeantAsUrl, isUrl } from "./list-cells";
+import { hasScheme, isComment, isUrl, withoutComment } from "./list-cells";
+import { delimiterOf } from "./list-delimiter";
 import { ListError } from "./list-text";
 
 export type Row = { line: number; cells: string[] };
-
-const DELIMITERS = ["\t", ";", "|", ","];
-const SAMPLE_LINES = 200;
 
 /** In a table "#" may head the column of row numbers, and "#12" fill it. */
 const isCommentRow = ([first = "", ...rest]: string[]) =>
@@ -22,7 +20,9 @@ function parseRows(text: string, delimiter: string): Row[] {
       relax_quotes: true,
       on_record(record: string[], { lines }) {
         const cells = record.map((cell) => cell.trim());
-        if (cells.some(Boolean) && !isCommentRow(cells)) rows.push({ line, cells });
+        // Blank, or the rule under a Markdown table's header.
+        const isBlank = cells.every((cell) => /^(?::?-{2,}:?)?$/.test(cell));
+        if (!isBlank && !isCommentRow(cells)) rows.push({ line, cells });
         line = lines + 1;
         return null;
       },
@@ -41,71 +41,16 @@ function readTable(text: string, delimiter: string): Row[] {
   return parseRows(text.replace(padded, "$1"), delimiter);
 }
 
-/** Good enough to tell delimiters apart, and never fails. */
-function roughCells(line: string, delimiter: string): string[] {
-  return line
-    .replace(/"[^"]*"/g, (quoted) => quoted.replaceAll(delimiter, "_"))
-    .split(delimiter)
-    .map((cell) => cell.trim());
-}
-
-type Candidate = { delimiter: string; rows: string[][]; urlLength: number };
-
-function bestCandidate(lines: string[]): Candidate | undefined {
-  const candidates = DELIMITERS.map((delimiter) => {
-    const rows = lines
-      .map((line) => roughCells(line, delimiter))
-      .filter((cells) => cells.length > 1 && cells.some((cell) => isUrl(cell) || headingRank(cell) > 0));
-    return { delimiter, rows, urlLength: rows.reduce((sum, cells) => sum + (cells.find(isUrl)?.length ?? 0), 0) };
-  });
-  // No URL holds a tab. Among the others, the wrong delimiter leaves the next cell stuck to the URL.
-  const isTab = ({ delimiter }: Candidate) => Number(delimiter === "\t");
-  return candidates
-    .filter(({ rows }) => rows.length > 0)
-    .sort((a, b) => b.rows.length - a.rows.length || isTab(b) - isTab(a) || a.urlLength - b.urlLength)[0];
-}
-
-/** Whether the lines are rows of cells, as opposed to URLs that happen to hold a comma or a semicolon. */
-function isTable({ delimiter, rows }: Candidate, lines: string[], firstLine: (text: string) => number): boolean {
-  if (delimiter === "\t") return true;
-  const urlLines = lines.filter((line) => roughCells(line, delimiter).some(isUrl));
-  const headings = lines.slice(0, Math.max(0, lines.indexOf(urlLines[0] ?? "")));
-  const heading = roughCells(headings.at(-1) ?? "", delimiter);
-  if (heading.length === 1 && headingRank(heading[0] ?? "") > 1) return false;
-  if (heading.length > 1 && (heading.some(headingRank) || rows.every((cells) => cells.length === heading.length)))
-    return true;
-
-  const split = urlLines.filter((line) => roughCells(line, delimiter).length > 1);
-  const whole = (line: string) => isUrl(line) && !/[\s"]/.test(line) && !line.endsWith(delimiter);
-  if (
-    split.some(
-      (line) => !whole(cellUrl(line)) || (/^[^?]*[,;|]https?:\/\//.test(line) && split.length === urlLines.length),
-    )
-  )
-    return true;
-  if (split.length < urlLines.length || split.length === 0) return false;
-
-  // Every line could be one URL, and every line could be a row.
-  const tails = split.map((line) => line.slice(line.indexOf(delimiter) + 1));
-  if (tails.some((tail) => /[=&?]|\/$|\.(?:html?|php|aspx?)$/.test(tail))) return false;
-  const joined = (line: string) =>
-    /[?@]/.test(line.slice(0, line.indexOf(delimiter))) || /^[^,;|]*\d[,;|]-?\d/.test(line);
-  const even = rows.every((cells) => cells.length === rows[0]?.length);
-  if (split.length > 1 && even && !split.every(joined)) return true;
-  throw new ListError(
-    `"${delimiter}" may separate columns or be part of the URL; add a first line that names the columns, such as ` +
-      `"url" or "url${delimiter}note"`,
-    firstLine(split[0] ?? ""),
-  );
-}
-
 /** A line of a plain list: a URL, perhaps with a comment or aligned columns after it, or several URLs. */
 function plainRows(text: string, line: number): Row[] {
-  const bare = text.split(/\s#\s|\s\s#/, 1)[0]?.trim() ?? "";
+  const bare = withoutComment(text.trim());
   if (bare === "" || isComment(text)) return [];
-  const words = bare.split(/\s+/).map((word) => word.replace(/[,;]$/, ""));
+  // In a query, ",https://" may be part of a value.
+  const words = bare
+    .split(/\s+/)
+    .flatMap((word) => word.replace(/[,;]$/, "").split(word.includes("?") ? " " : /[,;|](?=https?:)/));
   if (words.length > 1 && words.every(hasScheme)) return words.map((word) => ({ line, cells: [word] }));
-  const [first = ""] = bare.split(/\s\s|\s#/, 1);
+  const [first = ""] = bare.split(/\s\s|\t/, 1);
   const cell = isUrl(first) ? first : bare;
   return [{ line, cells: [/^".*"$/.test(cell) ? cell.slice(1, -1).replaceAll('""', '"') : cell] }];
 }
@@ -117,16 +62,7 @@ export function listRows(text: string): { rows: Row[]; delimiter: string } {
   if (hint?.[1]) return { rows: readTable(text.slice(hint[0].length), hint[1]), delimiter: hint[1] };
 
   const lines = text.split("\n");
-  const sample: string[] = [];
-  for (const line of lines) {
-    if (sample.length === SAMPLE_LINES) break;
-    if (line.trim() === "" || (isComment(line) && !/^#[\w-]*[,;|\t]/.test(line))) continue;
-    sample.push(isMeantAsUrl(line) ? line.replace(/\s#\s[^\t]*$/, "").replace(/^ +|(?<! ) +$/g, "") : line);
-  }
-  const candidate = bestCandidate(sample);
-  const firstLine = (start: string) => lines.findIndex((line) => line.trimStart().startsWith(start.trim())) + 1;
-  if (candidate && isTable(candidate, sample, firstLine)) {
-    return { rows: readTable(text, candidate.delimiter), delimiter: candidate.delimiter };
-  }
+  const delimiter = delimiterOf(lines);
+  if (delimiter) return { rows: readTable(text, delimiter), delimiter };
   return { rows: lines.flatMap((line, index) => plainRows(line, index + 1)), delimiter: "\t" };
 }

@@ -2,6 +2,8 @@ import { MAX_URL_LENGTH } from "../contract/spec";
 import { SitemapError, type SitemapFormat, type SitemapItem, sitemapItem } from "./sitemap-item";
 
 const MAX_LINE_LENGTH = 2 * MAX_URL_LENGTH;
+/** A URL, perhaps with no scheme or no host. */
+const PAGE_LINE = /^(?:https?:\/\/|www\.|(?:[\w-]+\.[\w.:-]+)?\/\w\S*$)/i;
 
 /** A URL a line, or a robots.txt with its `Sitemap:` lines. */
 export class TextSitemap implements SitemapFormat {
@@ -29,7 +31,7 @@ export class TextSitemap implements SitemapFormat {
   private readLine(line: string): void {
     this.isRobots ||= /^(?:user-agent|disallow)\s*:/i.test(line);
     const sitemap = /^site-?map\s*:\s*([^\s#]+)/i.exec(line)?.[1];
-    const page = !this.isRobots && /^(?:https?:\/\/|www\.)/i.test(line) ? line.split("\t", 1)[0] : undefined;
+    const page = !this.isRobots && PAGE_LINE.test(line) ? line.split("\t", 1)[0] : undefined;
     const loc = sitemap ?? page;
     if (loc === undefined) return;
     this.found = true;

@@ -40,6 +40,7 @@ export class XmlSitemap implements SitemapFormat {
   private field: string | null = null;
   private text = "";
   private sinceProgress = 0;
+  private started = false;
   private complete = false;
 
   constructor(
@@ -58,11 +59,13 @@ export class XmlSitemap implements SitemapFormat {
   /** The parser is not ended: it would close the open elements, and half a URL would pass for a whole one. */
   end(): void {
     if (this.root) throw new SitemapError("network", `The sitemap is cut off before </${this.root.name}>`, true);
+    if (!this.started) throw new SitemapError("network", "The sitemap is cut off before its first element", true);
     if (!this.complete) throw new SitemapError("content_type", "This XML is no sitemap and no feed");
   }
 
   private open(tag: string, attributes: Record<string, string>): void {
     this.sinceProgress = 0;
+    this.started = true;
     if (++this.depth > MAX_DEPTH) throw new SitemapError("content_type", `Elements nest deeper than ${MAX_DEPTH}`);
     const name = localName(tag);
     const { root, item, depth } = this;

@@ -7,26 +7,28 @@ import { ListError, listText } from "./list-text";
 export { ListError } from "./list-text";
 
 const SAMPLE_ROWS = 200;
-const NO_URL = "The list holds no URL";
+const MAX_TITLE_ROWS = 20;
 
-/** The row above the first URL that names the columns. Whatever comes before it is a title. */
+/** The row that names the columns, or the last title row; -1 if the list starts with a URL. */
 function findHeader(rows: Row[]): number {
   const sample = rows.slice(0, SAMPLE_ROWS);
   const filled = ({ cells }: Row) => cells.filter(Boolean).length;
   const hasUrl = ({ cells }: Row) => cells.some(isMeantAsUrl);
-  const rank = (row: Row) => (hasUrl(row) ? 0 : row.cells.reduce((best, cell) => Math.max(best, headingRank(cell)), 0));
-  // A title may hold a URL too ("Source,https://..."), but a header does not come after many of them.
-  const named = sample.slice(0, 10).findIndex((row, index) => rank(row) > 1 && sample.slice(index + 1).some(hasUrl));
-  const titles = sample.slice(0, Math.max(named, 0));
-  if (
-    named >= 0 &&
-    !titles.some(({ cells }) => hasScheme(cells[sample[named]?.cells.findIndex(headingRank) ?? 0] ?? ""))
-  ) {
-    if (filled(sample[named] as Row) > 1 || !sample.slice(named + 1, sample.findIndex(hasUrl)).some(rank)) return named;
-  }
-  const above = sample.slice(0, Math.max(0, sample.findIndex(hasUrl)));
-  const ranked = above.findLastIndex((row) => rank(row) > 0 && filled(row) > 1);
-  return ranked >= 0 ? ranked : above.length - 1;
+  // A title may hold a URL too ("Source,https://..."), but not in the place of one.
+  const named = sample.slice(0, MAX_TITLE_ROWS).findLastIndex((row, index) => {
+    const column = row.cells.findIndex((cell) => headingRank(cell) > 1);
+    const isData = (earlier: Row) => {
+      const cell = earlier.cells[column] ?? "";
+      return filled(earlier) >= filled(row) ? isUrl(cell) : hasScheme(cell) && column === 0;
+    };
+    const isFollowed = sample.slice(index + 1).some(({ cells }) => isUrl(cells[column] ?? ""));
+    return column >= 0 && !hasUrl(row) && isFollowed && !sample.slice(0, index).some(isData);
+  });
+  if (named >= 0 && filled(sample[named] as Row) > 1) return named;
+  const firstUrl = sample.findIndex((row, index) => index > named && hasUrl(row));
+  const above = sample.slice(0, Math.max(0, firstUrl));
+  const ranked = above.findLastIndex((row) => filled(row) > 1 && !hasUrl(row) && row.cells.some(headingRank));
+  return ranked >= 0 ? ranked : named >= 0 ? named : above.length - 1;
 }
 
 function findColumn(header: Row | undefined, rows: Row[]): number {
@@ -65,8 +67,9 @@ function metaNames({ cells }: Row): string[] {
 }
 
 function withMeta(url: string, { line, cells }: Row, header: Row, names: string[], column: number): StartUrl {
-  const pairs = names
-    .map((name, index) => [name, cells[index] ?? ""] as const)
+  const pairs = cells
+    .slice(0, names.length)
+    .map((value, index) => [names[index], value] as const)
     .filter(([, value], index) => index !== column && (value !== "" || header.cells[index] !== ""));
   if (pairs.length === 0) return url;
   const meta = Object.fromEntries(pairs);
@@ -132,6 +135,6 @@ export function parseUrlList(bytes: Uint8Array): StartUrl[] {
   const json = readJson(text);
   const { rows, delimiter } = json ? { rows: [], delimiter: "" } : listRows(text);
   const urls = json ?? (rows.length === 0 ? [] : readRows(rows, delimiter));
-  if (urls.length === 0) throw new ListError(NO_URL);
+  if (urls.length === 0) throw new ListError("The list holds no URL");
   return urls;
 }
