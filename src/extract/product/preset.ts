@@ -1,4 +1,9 @@
 import type { PresetDefinition } from "../strategy";
+import { embeddedStrategy } from "./embedded/strategy";
+import { metaStrategy } from "./meta-strategy";
+import { isProductPage } from "./page-kind";
+import { jsonLdStrategy, microdataStrategy } from "./schema/strategy";
+import { visibleStrategy } from "./visible/strategy";
 
 export const productPreset: PresetDefinition = {
   fields: {
@@ -18,5 +23,17 @@ export const productPreset: PresetDefinition = {
     breadcrumbs: { type: "text", many: true },
     variants: { type: "raw", many: true },
   },
-  strategies: [],
+  strategies: [jsonLdStrategy, microdataStrategy, metaStrategy, embeddedStrategy, visibleStrategy],
+  accepts: isProductPage,
+
+  finish(_page, data) {
+    // Shops state a list price whether or not anything is off it.
+    if (data.price !== null && Number(data.regularPrice) <= Number(data.price)) data.regularPrice = null;
+  },
+
+  identifier(_page, { sku, gtin, variants }) {
+    // A variant's code changes with the variant that is shown, and the product's key must not.
+    const variantCodes = Array.isArray(variants) ? variants.flatMap((variant) => [variant?.sku, variant?.gtin]) : [];
+    return [sku, gtin].find((code): code is string => typeof code === "string" && !variantCodes.includes(code)) ?? null;
+  },
 };

@@ -8,10 +8,10 @@ type Day = { year: number; month: number; day: number };
 const MAX_TEXT_LENGTH = 500;
 const YEAR_FIRST = /(?<!\d)(\d{4}) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)(?!\d)/;
 const YEAR_LAST = /(?<![\d.])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d|\.\d)/;
-const VIETNAMESE = /(\d\d?) tháng (\d\d?),? (?:năm )?(\d{4})/i;
+const VIETNAMESE = /(\d\d?) (?:tháng|thg) (\d\d?),? (?:năm )?(\d{4})/i;
 const COMPACT = /^((?:19|20)\d\d)(\d\d)(\d\d)(?:T?(\d\d)(\d\d)(\d\d)(Z|[+-]\d{4})?)?$/;
 /** Words that stand between the parts of a date: "3rd of May", "1er mai", "3 de mayo de 2024", "May 3, 2024". */
-const FILLER = /^(?:st|nd|rd|th|of|the|er|de|del|d|di|o|º|го)$/;
+const FILLER = /^(?:st|nd|rd|th|of|the|er|de|del|d|di|o|º|го|พศ|คศ)$/;
 
 /** Which part comes first in digits. Plain `en` does not say: its sites write 03/04 both ways. */
 const leadingPartOf = perLanguage((tag) => {
@@ -43,9 +43,9 @@ function dayInDigits(text: string, language: string | null): Day | null {
 }
 
 function dayInWords(text: string, language: string | null): Day | null {
-  const words = (foldName(text.replaceAll(".", " ")).match(/\d+|[\p{L}\p{M}]+/gu) ?? []).filter(
-    (word) => !FILLER.test(word),
-  );
+  // Thai has dots inside a month's short name.
+  const spaced = text.replace(/(?<!\p{Script=Thai})\.|॰/gu, " ");
+  const words = (foldName(spaced).match(/\d+|[\p{L}\p{M}]+/gu) ?? []).filter((word) => !FILLER.test(word));
   for (let index = 0; index + 2 < words.length; index++) {
     const [a = "", b = "", c = ""] = words.slice(index, index + 3);
     for (const [day, name, year] of [

@@ -5,7 +5,7 @@ export function foldName(name: string): string {
   return name
     .toLowerCase()
     .normalize("NFD")
-    .replace(/[\u0300-\u036f.]/g, "")
+    .replace(/[\u0300-\u036f]|[.॰]/g, "")
     .normalize("NFC");
 }
 

@@ -1,0 +1,44 @@
+import { parseHttpUrl } from "../../frontier/url";
+import type { Page } from "../page";
+import { perPage } from "./per-page";
+
+const MAX_NAME_LENGTH = 400;
+/** Scripts that write no spaces are compared character by character. */
+const TOKEN =
+  /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Thai}]|[\p{Script=Latin}\d]+|[\p{L}\p{N}]+/gu;
+const TITLE_SEPARATOR = /\s[|–—·•»:/-]+\s|\s?[|｜]\s?/;
+
+function tokensOf(name: string): Set<string> {
+  const plain = name.slice(0, MAX_NAME_LENGTH).replace(/[™®©]/g, "").normalize("NFKD");
+  return new Set(plain.replace(/\p{M}/gu, "").toLowerCase().match(TOKEN));
+}
+
+/** The share of `name`'s words that `text` has too. */
+export function shareWithin(name: string, text: string): number {
+  const [own, others] = [tokensOf(name), tokensOf(text)];
+  return own.size === 0 ? 0 : [...own].filter((token) => others.has(token)).length / own.size;
+}
+
+/** What the page calls itself in its head. */
+export const titlesOf = perPage((page): string[] =>
+  [page.meta("og:title")[0], page.meta("twitter:title")[0], page.title].filter((title) => !!title).map(String),
+);
+
+/** Whether the text only names the shop. */
+export function isSiteName(page: Page, text: string): boolean {
+  const squeeze = (name: string) => [...tokensOf(name)].join("");
+  const labels = (parseHttpUrl(page.url)?.hostname ?? "").replace(/^www\./, "").split(".");
+  const names = [...page.meta("og:site_name"), ...labels.slice(0, -1), labels.join("")];
+  return names.some((name) => squeeze(name) === squeeze(text));
+}
+
+/** A title without the shop's name or slogan. */
+export function nameInTitle(page: Page, title: string): string | null {
+  return title.split(TITLE_SEPARATOR).find((part) => part.trim() && !isSiteName(page, part)) ?? null;
+}
+
+/** From 0 to 1: how well a name fits the page's titles. Titles add words, so those that the name lacks count less. */
+export function fitToTitle(page: Page, name: string): number {
+  const fits = titlesOf(page).map((title) => shareWithin(name, title) * (0.6 + 0.4 * shareWithin(title, name)));
+  return Math.max(0, ...fits);
+}

@@ -1,0 +1,108 @@
+import type { Page } from "../../page";
+import type { Candidate, Strategy } from "../../strategy";
+import { isObject, type JsonObject, objectsIn } from "../../structured/json";
+import { parseNumber } from "../../values/number";
+import { candidatesOf, type Facts, plainText } from "../facts";
+import { codeOf, gtinOf } from "../identifiers";
+import { perPage } from "../per-page";
+import { statedPriceCandidates } from "../stated-price";
+import { shownOffer, variantsOf } from "../variants";
+import { entitiesOf, firstOf, hasType, textAt, valuesOf } from "./entity";
+import { type MainEntity, mainEntityIn } from "./main-entity";
+import { GTIN_PROPERTIES, offersOf } from "./offers";
+
+export const jsonLdProductOf = perPage((page) => mainEntityIn(page, page.jsonLd));
+export const microdataProductOf = perPage((page) => mainEntityIn(page, page.microdata));
+
+function breadcrumbsIn(page: Page, entities: JsonObject[]): string[] {
+  const list = objectsIn(entities).find((entity) => hasType(entity, /^BreadcrumbList$/i));
+  return (list ? entitiesOf(page, list, "itemListElement") : [])
+    .sort((a, b) => Number(a.position) - Number(b.position) || 0)
+    .flatMap(
+      (step) =>
+        textAt(page, step, "name") ??
+        entitiesOf(page, step, "item").flatMap((item) => textAt(page, item, "name") ?? []),
+    );
+}
+
+function imageOf(page: Page, product: JsonObject): string | null {
+  const [image] = valuesOf(page, product, "image");
+  return isObject(image) ? textAt(page, image, "contentUrl url image") : plainText(image);
+}
+
+function ratingOf(page: Page, rating: JsonObject | undefined): Facts {
+  if (!rating) return {};
+  const score = (value: unknown) => parseNumber(String(value).replace(",", "."), { language: "en" }) || null;
+  const count = (value: unknown) => parseNumber(String(value).replace(/[.,](?=\d{3}\b)/g, ""), { language: "en" });
+  return {
+    rating: firstOf(page, rating, "ratingValue", score),
+    reviewCount: firstOf(page, rating, "reviewCount ratingCount", count),
+  };
+}
+
+function productCandidates(page: Page, strategy: string, confidence: number, main: MainEntity): Candidate[] {
+  const entities = [main.product, ...main.namesakes, ...entitiesOf(page, main.product, "hasVariant").slice(0, 1)];
+  const find = <T>(read: (entity: JsonObject) => T | null | undefined) => entities.map(read).find(Boolean) ?? null;
+  const own = <T>(properties: string, read: (value: unknown) => T | null) =>
+    find((entity) => firstOf(page, entity, properties, read));
+
+  const offers = offersOf(page, main);
+  const variants = variantsOf(offers);
+  const sku = firstOf(page, main.product, "sku", codeOf);
+  const offer = shownOffer(page, offers, sku);
+  const gtin = firstOf(page, main.product, GTIN_PROPERTIES, gtinOf);
+  // The product's SKU may be one variant's, and then not the one that is shown.
+  const isOwn = (code: string | null) =>
+    code && !variants.some((variant) => variant.sku === code || variant.gtin === code);
+
+  const facts: Facts = {
+    name: own("name", plainText),
+    regularPrice: offer?.regularPrice,
+    currency: offer?.currency,
+    availability: offer?.availability,
+    sku: isOwn(sku) ? sku : (offer?.sku ?? sku),
+    gtin: isOwn(gtin) ? gtin : (offer?.gtin ?? gtin),
+    mpn: own("mpn", codeOf),
+    brand: own("brand manufacturer", (value) => (/^https?:/.test(String(value)) ? null : plainText(value))),
+    image: find((entity) => imageOf(page, entity)),
+    description: own("description", plainText),
+    ...ratingOf(page, find((entity) => entitiesOf(page, entity, "aggregateRating")[0]) ?? undefined),
+    variants,
+  };
+  const productId = firstOf(page, main.product, "productID productGroupID identifier", (value) =>
+    codeOf(
+      plainText(value)
+        ?.replace(/^(?:sku|mpn|isbn|upc|ean):\s?/i, "")
+        .split(" ")[0],
+    ),
+  );
+  return [
+    ...candidatesOf(strategy, confidence, facts),
+    ...statedPriceCandidates(page, strategy, confidence, offer?.price),
+    ...candidatesOf(strategy, 0.5, { sku: facts.sku ? null : productId }),
+  ];
+}
+
+function schemaStrategy(
+  name: string,
+  confidence: number,
+  entitiesIn: (page: Page) => JsonObject[],
+  mainOf: (page: Page) => MainEntity | null,
+): Strategy {
+  return {
+    name,
+    propose(page) {
+      const main = mainOf(page);
+      return [
+        // A lone product that nothing ties to the page may be a featured one, so the visible page may outvote it.
+        ...(main
+          ? productCandidates(page, name, main.fitsPage || !page.title ? confidence : confidence - 0.15, main)
+          : []),
+        ...candidatesOf(name, confidence, { breadcrumbs: breadcrumbsIn(page, entitiesIn(page)) }),
+      ];
+    },
+  };
+}
+
+export const jsonLdStrategy = schemaStrategy("jsonld", 0.95, (page) => page.jsonLd, jsonLdProductOf);
+export const microdataStrategy = schemaStrategy("microdata", 0.88, (page) => page.microdata, microdataProductOf);

@@ -1,0 +1,36 @@
+import type { Page } from "../../page";
+import { formatDecimal } from "../../values/decimal";
+import { amountsIn } from "../../values/price";
+import { localeOf } from "../page-locale";
+import { PRICE_HINT } from "../words/markup-words";
+import { type Box, boxAt, lineage, outlineOf } from "./outline";
+
+/** An amount of money in the page's text. */
+export type Mention = { amount: number; sign: string | null; box: Box; start: number; end: number };
+
+const MAX_MENTIONS = 3000;
+const MAX_LABEL_LENGTH = 14;
+
+/** Every amount with a currency sign, and every number that an element marked as a price holds almost alone. */
+export function mentionsIn(page: Page): Mention[] {
+  const outline = outlineOf(page);
+  const mentions: Mention[] = [];
+  for (const { value, sign, start, end } of amountsIn(outline.text, localeOf(page))) {
+    const box = boxAt(outline, start);
+    const amount = Number(formatDecimal(value));
+    if (!box || amount === 0) continue;
+    if (sign || isBarePrice(box, outline.text, start, end)) mentions.push({ amount, sign, box, start, end });
+    if (mentions.length === MAX_MENTIONS) break;
+  }
+  return mentions;
+}
+
+function isBarePrice(box: Box, text: string, start: number, end: number): boolean {
+  const room = end - start + MAX_LABEL_LENGTH;
+  if (box.end - box.start > room || /[\w(-]/.test(text.charAt(start - 1))) return false;
+  const marked = lineage(box, room).find(({ hint }) => PRICE_HINT.test(hint));
+  if (!marked) return false;
+  const rest = text.slice(marked.start, start) + text.slice(end, marked.end);
+  // Beside another number it may be a quantity, unless it has cents.
+  return /[.,]\d\d$/.test(text.slice(start, end)) || !/\d/.test(rest);
+}

@@ -1,0 +1,109 @@
+import { parseHttpUrl } from "../../../frontier/url";
+import type { Page } from "../../page";
+import { codeOf, gtinOf, hasCheckDigit } from "../identifiers";
+import { perPage } from "../per-page";
+import { SKU_HINT } from "../words/markup-words";
+import { GTIN_LABEL, LOOSE_SKU_LABEL, MPN_LABEL, SKU_LABEL } from "../words/shop-words";
+import { distanceFrom, type Layout, layoutOf } from "./layout";
+import { attributeOf, type Box, boxAt, lengthOf, lineAround, textIn } from "./outline";
+
+export type ShownCode = { code: string; confidence: number };
+type Sighting = ShownCode & { box: Box; position: number };
+
+const MAX_SIGHTINGS = 200;
+const isCode = (text: string) => /\d/.test(text) || /^[A-Z]+(?:[-_/][A-Z]+)+$/.test(text);
+
+function labelledBy({ outline }: Layout, label: RegExp, confidence: number): Sighting[] {
+  const sightings: Sighting[] = [];
+  const pattern = new RegExp(label);
+  for (
+    let match = pattern.exec(outline.text);
+    match && sightings.length < MAX_SIGHTINGS;
+    match = pattern.exec(outline.text)
+  ) {
+    const { 0: whole, 1: code = "", index: position } = match;
+    const box = boxAt(outline, position + whole.length - 1);
+    // "SKU-12" is a code in itself.
+    const joined = /^[a-z]+[-_]?$/i.test(whole.slice(0, -code.length));
+    if (box && isCode(code)) sightings.push({ code: joined ? whole : code, confidence, box, position });
+    else pattern.lastIndex = position + whole.length - code.length;
+  }
+  return sightings;
+}
+
+/** A word such as "code" counts only as a line's own label, near the heading. */
+function looselyLabelled(layout: Layout): Sighting[] {
+  return labelledBy(layout, LOOSE_SKU_LABEL, 0.45).filter(({ code, position }) => {
+    const { before, after } = lineAround(layout.outline, position, position);
+    const isLabel = !/\p{L}\s?$/u.test(before) && /^\p{L}+\.? ?[:#.]/u.test(after);
+    return isLabel && code.length >= 3 && distanceFrom(layout.heading, position) < 3000;
+  });
+}
+
+function hinted({ outline }: Layout): Sighting[] {
+  return outline.boxes.flatMap((box) => {
+    if (lengthOf(box) < 2 || lengthOf(box) > 40 || !SKU_HINT.test(box.hint)) return [];
+    const code = textIn(outline, box).replace(/^[^\d:]*: ?|^#/, "");
+    const isName =
+      /\b(?:price|name|title|size|option|attr|value|count|qty|quantity)\b/.test(box.hint) && code.length < 5;
+    return /^[a-z\d][\w./-]*$/i.test(code) && isCode(code) && !isName
+      ? [{ code, confidence: 0.52, box, position: box.start }]
+      : [];
+  });
+}
+
+function likeliest(layout: Layout, sightings: Sighting[]): ShownCode | null {
+  const rank = ({ confidence, box, position }: Sighting) =>
+    confidence - (box.hidden ? 0.1 : 0) + 0.2 / (1 + distanceFrom(layout.heading, position) / 1000);
+  return sightings.filter(({ box }) => !layout.isAside(box)).sort((a, b) => rank(b) - rank(a))[0] ?? null;
+}
+
+/** The identifiers that the page prints. */
+export const shownCodes = perPage((page) => {
+  const layout = layoutOf(page);
+  const gtins = labelledBy(layout, GTIN_LABEL, 0.6).flatMap((sighting) => {
+    const code = gtinOf(sighting.code);
+    return code && hasCheckDigit(code) ? [{ ...sighting, code }] : [];
+  });
+  return {
+    sku: likeliest(layout, [...labelledBy(layout, SKU_LABEL, 0.68), ...hinted(layout), ...looselyLabelled(layout)]),
+    gtin: likeliest(layout, gtins),
+    mpn: likeliest(layout, labelledBy(layout, MPN_LABEL, 0.55)),
+  };
+});
+
+const MIN_ID_LENGTH = 5;
+
+/** An id in the page's URL that its markup also gives as a value of its own: what the shop calls this product. */
+export function idInUrl(page: Page): string | null {
+  const parts = [page.url, page.canonical].flatMap((address) => {
+    const url = parseHttpUrl(address ?? "");
+    if (!url) return [];
+    const named = [...url.searchParams].filter(([name]) =>
+      /(?:^|p|prod\w*|item|goods|article)_?(?:id|no|code)$|sku/i.test(name),
+    );
+    return [...named.map(([, value]) => value), ...url.pathname.split(/[^a-z\d]+/i).reverse()];
+  });
+  const ids = parts
+    .flatMap((part) => [part, part.replace(/^[a-z]{1,3}(?=\d+$)/i, "")])
+    .filter((part) => /^[a-z\d]{1,40}$/i.test(part) && part.length >= MIN_ID_LENGTH)
+    .filter((part) => /\d{5}/.test(part) || (part.length >= 8 && /^(?=.*\d)[A-Z\d]+$/.test(part)));
+  return (
+    [...new Set(ids)]
+      .slice(0, 6)
+      .find((id) => new RegExp(`[=:(]\\s?\\\\?["']${id}\\\\?["']|:\\s?${id}[,}]`).test(page.text)) ?? null
+  );
+}
+
+/** A SKU that the cart's form or the product's own block carries in an attribute. */
+export function skuInAttributes(page: Page): string | null {
+  const layout = layoutOf(page);
+  const skus = layout.outline.boxes.flatMap((box) => {
+    const isField = box.tag === "input" && /^(?:product_?)?sku$/i.test(attributeOf(box, "name") ?? "");
+    const value = isField
+      ? attributeOf(box, "value")
+      : (attributeOf(box, "data-product-sku") ?? attributeOf(box, "data-sku"));
+    return (value && !layout.isAside(box) && codeOf(value)) || [];
+  });
+  return new Set(skus).size === 1 ? (skus[0] ?? null) : null;
+}

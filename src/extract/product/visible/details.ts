@@ -1,0 +1,84 @@
+import { textOf } from "../../dom";
+import { parseNumber } from "../../values/number";
+import { shareWithin } from "../names";
+import { BRAND_HINT, BREADCRUMB_HINT, DESCRIPTION_HINT, GALLERY_HINT } from "../words/markup-words";
+import { BRAND_LABEL } from "../words/shop-words";
+import { distanceFrom, type Layout } from "./layout";
+import { attributeOf, type Box, boxAt, lengthOf, lineage, textIn } from "./outline";
+
+const MAX_DESCRIPTION_LENGTH = 10_000;
+const RATING = /(?<![\d.,])([0-5](?:[.,]\d\d?)?) ?(?:out of|of|von|sur|de|su|van|av|из|\/) ?5(?![\d/]|[.,][1-9])/;
+const REVIEW_COUNT =
+  /(?<![\d.,/])(\d{1,3}(?:[.,]\d{3})*|\d{1,7}) (?:customer |global )?(?:reviews?|ratings?|bewertungen|avis|opiniones|reseñas|recensioni|avaliações|beoordelingen|opinii|отзыв)/i;
+
+const ownBoxes = (layout: Layout, fits: (box: Box) => boolean) =>
+  layout.outline.boxes.filter((box) => fits(box) && !layout.isAside(box));
+
+export function breadcrumbsIn({ outline }: Layout): string[] {
+  const isTrail = (box: Box) =>
+    BREADCRUMB_HINT.test(box.hint) || /breadcrumb/i.test(attributeOf(box, "aria-label") ?? "");
+  const trail = outline.boxes.find(
+    (box) => lengthOf(box) > 0 && lengthOf(box) < 500 && box.tag !== "body" && isTrail(box),
+  );
+  if (!trail) return [];
+  return outline.runs
+    .filter(({ start }) => start >= trail.start && start < trail.end)
+    .flatMap(({ text }) => text.split(/(?:^| )[>›»/|](?: |$)/))
+    .map((step) => step.trim())
+    .filter((step) => /[\p{L}\d]/u.test(step) && !step.endsWith(":"));
+}
+
+export function brandIn(layout: Layout): string | null {
+  const { outline, heading } = layout;
+  const labelled = BRAND_LABEL.exec(outline.text);
+  const box = labelled && boxAt(outline, labelled.index);
+  if (box && !layout.isAside(box) && !lineage(box, 40).some(({ tag }) => tag === "a"))
+    return labelled[1]?.trim() ?? null;
+  const isBrand = (box: Box) =>
+    lengthOf(box) > 1 &&
+    lengthOf(box) <= 40 &&
+    BRAND_HINT.test(box.hint) &&
+    !/\b(?:navbar|logo|header|site|color|text|bg)\b/.test(box.hint);
+  const marked = ownBoxes(layout, isBrand).find(
+    ({ start, tag }) => tag !== "button" && distanceFrom(heading, start) < 200,
+  );
+  return marked ? textIn(outline, marked).replace(/^by /i, "") : null;
+}
+
+export function descriptionIn(layout: Layout): string | null {
+  const fits = (box: Box) =>
+    lengthOf(box) >= 15 && lengthOf(box) <= MAX_DESCRIPTION_LENGTH && DESCRIPTION_HINT.test(box.hint);
+  const described = ownBoxes(layout, fits).filter(({ start }) => start >= (layout.heading?.box.end ?? 0));
+  const box = described.find(({ hint }) => /\bproduct\b/.test(hint)) ?? described[0];
+  return box ? textOf(box.node) : null;
+}
+
+export function imageIn(layout: Layout): string | null {
+  const sourceOf = (box: Box) =>
+    ["data-src", "src"]
+      .map((name) => attributeOf(box, name))
+      .find((source) => source && !/^data:|logo|icon|sprite|\.(?:svg|gif)\b/i.test(source));
+  const images = ownBoxes(layout, (box) => box.tag === "img" && !box.hidden)
+    .filter(sourceOf)
+    .slice(0, 200);
+  const name = layout.heading?.name ?? "";
+  const image =
+    images.find((box) => shareWithin(name, attributeOf(box, "alt") ?? "") >= 0.8) ??
+    images.find((box) => lineage(box, 200).some(({ hint }) => GALLERY_HINT.test(hint))) ??
+    (images.length === 1 ? images[0] : undefined);
+  return (image && sourceOf(image)) ?? null;
+}
+
+/** The stars and the count that stand just under the heading. */
+export function ratingIn(layout: Layout): { rating: number | null; reviewCount: number | null } {
+  const from = layout.heading?.box.end ?? 0;
+  const near = (pattern: RegExp) => {
+    const match = pattern.exec(layout.outline.text.slice(from, from + 500));
+    const box = match && boxAt(layout.outline, from + match.index);
+    return box && !layout.isInCard(box) ? (match[1] ?? "") : "";
+  };
+  return {
+    rating: parseNumber(near(RATING), { language: null }) || null,
+    reviewCount: parseNumber(near(REVIEW_COUNT).replace(/\D/g, ""), { language: null }),
+  };
+}

@@ -1,0 +1,45 @@
+import { textOf } from "../../dom";
+import type { Page } from "../../page";
+import { fitToTitle, isSiteName } from "../names";
+import { perPage } from "../per-page";
+import { ASIDE_HINT, NAME_HINT } from "../words/markup-words";
+import { type Box, lengthOf, lineage, outlineOf } from "./outline";
+
+export type Heading = { box: Box; name: string; fit: number };
+
+const MAX_HEADING_LENGTH = 300;
+const MAX_HEADINGS = 400;
+const MIN_SCORE = 1.6;
+const TAG_SCORES: Record<string, number> = { h1: 2.5, h2: 0.8, h3: 0.3 };
+
+function scoreOf(page: Page, { box, name, fit }: Heading): number {
+  const round = lineage(box, 3000);
+  let score = (TAG_SCORES[box.tag] ?? 0) + fit * 3;
+  if (lineage(box, lengthOf(box)).some(({ hint }) => NAME_HINT.test(hint))) score += 0.8;
+  if (box.hidden) score -= 1.2;
+  if (round.some(({ tag }) => tag === "a")) score -= 1;
+  if (round.some(({ tag, hint }) => tag === "nav" || tag === "footer" || ASIDE_HINT.test(hint))) score -= 0.8;
+  if (round.some(({ hint }) => /bread ?crumb|\blogo\b|\bsticky\b/.test(hint))) score -= 0.8;
+  if (isSiteName(page, name)) score -= 4;
+  return score;
+}
+
+/** The element that names what the page is about: the anchor from which everything else is judged near or far. */
+export const headingOf = perPage((page): Heading | null => {
+  const { boxes } = outlineOf(page);
+  const sized = boxes.filter((box) => lengthOf(box) > 0 && lengthOf(box) <= MAX_HEADING_LENGTH);
+  const candidates = [
+    ...sized.filter(({ tag }) => tag === "h1"),
+    ...sized.filter(({ tag, hint }) => tag !== "h1" && (tag in TAG_SCORES || /name|title|heading/.test(hint))),
+  ].slice(0, MAX_HEADINGS);
+
+  let best: Heading | null = null;
+  let bestScore = MIN_SCORE;
+  for (const box of candidates) {
+    const name = textOf(box.node);
+    const heading = { box, name, fit: fitToTitle(page, name) };
+    const score = scoreOf(page, heading);
+    if (score > bestScore) [best, bestScore] = [heading, score];
+  }
+  return best;
+});

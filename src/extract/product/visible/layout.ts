@@ -1,0 +1,125 @@
+import { parseHttpUrl } from "../../../frontier/url";
+import type { Page } from "../../page";
+import { perPage } from "../per-page";
+import { ASIDE_HINT, CART_HINT } from "../words/markup-words";
+import { ADD_TO_CART, RELATED } from "../words/shop-words";
+import { type Mention, mentionsIn } from "./amounts";
+import { type Heading, headingOf } from "./heading";
+import { attributeOf, type Box, holds, lengthOf, type Outline, outlineOf, textIn } from "./outline";
+
+/** Which parts of a page are about its main product. */
+export type Layout = {
+  outline: Outline;
+  heading: Heading | null;
+  mentions: Mention[];
+  /** Blocks that show a price and link to another page by its name or picture: other products. */
+  cards: Box[];
+  /** Cart buttons outside the cards, nearest to the heading first. */
+  cartButtons: Box[];
+  /** Whether a box is in a card, a menu, the footer or a block of related products. */
+  isAside(box: Box): boolean;
+  isInCard(box: Box): boolean;
+};
+
+const MAX_CARD_LENGTH = 700;
+const MAX_BUTTON_LENGTH = 50;
+
+function leadsElsewhere(page: Page, link: Box): boolean {
+  const href = attributeOf(link, "href");
+  if (!href || /^\s*(?:#|javascript:)/i.test(href) || /\.(?:jpe?g|png|webp)\b/i.test(href)) return false;
+  const [target, own] = [parseHttpUrl(href, page.url), parseHttpUrl(page.url)];
+  // A shop that routes by query has one path for every product.
+  return target?.pathname !== own?.pathname || (/(?:\/|\.\w{3,4})$/.test(own?.pathname ?? "") && /id=/i.test(href));
+}
+
+const shapeOf = (box: Box) => `${box.tag} ${box.hint.split(" ", 1)[0]}`;
+
+/** A card is one of several blocks of the same shape, each with a price and a link; or a link round a price. */
+function cardsIn(page: Page, { boxes }: Outline, mentions: Mention[], heading: Heading | null): Box[] {
+  const fits = (box: Box) => lengthOf(box) <= MAX_CARD_LENGTH && !(heading && holds(box, heading.box));
+  const enclosing = (inner: Box[]) => {
+    const found = new Set<Box>();
+    for (const first of inner) {
+      for (let box: Box | null = first; box && !found.has(box) && fits(box); box = box.parent) found.add(box);
+    }
+    return found;
+  };
+  const priced = enclosing(mentions.map(({ box }) => box));
+  const links = new Set(boxes.filter((box) => box.tag === "a" && leadsElsewhere(page, box)));
+  const linked = enclosing([...links]);
+
+  const groups = new Map<string, Box[]>();
+  for (const box of priced) {
+    if (!linked.has(box)) continue;
+    const key = `${box.parent?.index} ${shapeOf(box)}`;
+    groups.get(key)?.push(box) ?? groups.set(key, [box]);
+  }
+  const isAlike = (group: Box[]) => {
+    const insides = group.map((box) =>
+      boxes
+        .slice(box.index + 1, box.index + 3)
+        .map(shapeOf)
+        .join(),
+    );
+    return new Set(insides).size <= group.length / 2;
+  };
+  const repeated = [...groups.values()].filter(isAlike).flat();
+  const cards = [...new Set([...repeated, ...[...priced].filter((box) => links.has(box))])];
+  let reach = -1;
+  return cards
+    .sort((a, b) => a.index - b.index)
+    .filter((card) => {
+      if (card.index <= reach) return false;
+      reach = card.lastIndex;
+      return true;
+    });
+}
+
+/** The boxes that announce other things than the product, unless the product itself is inside them. */
+function asidesIn(outline: Outline, heading: Heading | null): Box[] {
+  const asides: Box[] = [];
+  const isApart = (box: Box) => (heading ? !holds(box, heading.box) : lengthOf(box) < outline.text.length / 2);
+  for (const box of outline.boxes) {
+    if ((box.tag === "nav" || box.tag === "footer" || ASIDE_HINT.test(box.hint)) && isApart(box)) asides.push(box);
+    if (!/^h[2-5]$/.test(box.tag) || lengthOf(box) > 60 || !RELATED.test(textIn(outline, box))) continue;
+    let section = box;
+    while (section.parent && lengthOf(section) <= lengthOf(box) + 20) section = section.parent;
+    if (section.start === box.start && isApart(section)) asides.push(section);
+  }
+  return asides;
+}
+
+function isCartButton(outline: Outline, box: Box): boolean {
+  if (lengthOf(box) > MAX_BUTTON_LENGTH) return false;
+  if (box.tag === "input") {
+    const pressed = /^(?:submit|button|image)$/i.test(attributeOf(box, "type") ?? "");
+    return pressed && (CART_HINT.test(box.hint) || ADD_TO_CART.test(attributeOf(box, "value") ?? ""));
+  }
+  if (box.tag !== "button" && box.tag !== "a" && !/\b(?:btn|button)\b/.test(box.hint)) return false;
+  const label = textIn(outline, box);
+  return CART_HINT.test(box.hint) || ADD_TO_CART.test(label) || (box.tag === "button" && /^(?:buy|add)$/i.test(label));
+}
+
+function coverOf({ boxes }: Outline, roots: Box[]): (box: Box) => boolean {
+  const covered = new Uint8Array(boxes.length);
+  for (const root of roots) if (!covered[root.index]) covered.fill(1, root.index, root.lastIndex + 1);
+  return (box) => covered[box.index] === 1;
+}
+
+/** Characters between the heading and a place in the text. What comes before a heading is less often its own. */
+export function distanceFrom(heading: Heading | null, position: number): number {
+  if (!heading) return 1000;
+  return position < heading.box.start ? (heading.box.start - position) * 3 : Math.max(0, position - heading.box.end);
+}
+
+export const layoutOf = perPage((page): Layout => {
+  const outline = outlineOf(page);
+  const heading = headingOf(page);
+  const mentions = mentionsIn(page);
+  const cards = cardsIn(page, outline, mentions, heading);
+  const isAside = coverOf(outline, [...asidesIn(outline, heading), ...cards]);
+  const cartButtons = outline.boxes
+    .filter((box) => !isAside(box) && isCartButton(outline, box))
+    .sort((a, b) => distanceFrom(heading, a.start) - distanceFrom(heading, b.start));
+  return { outline, heading, mentions, cards, cartButtons, isAside, isInCard: coverOf(outline, cards) };
+});

@@ -1,0 +1,21 @@
+import { perPage } from "../per-page";
+import { attributeOf, type Box, lengthOf, outlineOf, textIn } from "./outline";
+
+function isChosen(box: Box): boolean {
+  if (box.tag === "option") return attributeOf(box, "selected") !== null;
+  if (box.tag === "input") return attributeOf(box, "checked") !== null || attributeOf(box, "name") === "id";
+  const pressed = ["aria-checked", "aria-selected", "aria-pressed"].some((name) => attributeOf(box, name) === "true");
+  return pressed || /\bselected\b/.test(box.hint);
+}
+
+/** The values and labels, in lower case, of whatever the page's controls have selected. */
+export const selectedOptions = perPage((page): Set<string> => {
+  const outline = outlineOf(page);
+  const chosen = outline.boxes.filter((box) => lengthOf(box) <= 100 && isChosen(box));
+  const names = chosen.flatMap((box) => [
+    attributeOf(box, "value"),
+    attributeOf(box, "data-value"),
+    textIn(outline, box),
+  ]);
+  return new Set(names.flatMap((name) => name?.trim().toLowerCase() || []));
+});

@@ -1,0 +1,66 @@
+import type { Page } from "../../page";
+import type { Candidate, Strategy } from "../../strategy";
+import { parseCurrency } from "../../values/currency";
+import { candidatesOf, type Facts, isSettled } from "../facts";
+import { nameInTitle } from "../names";
+import { localeOf } from "../page-locale";
+import { mayShowSale } from "../stated-price";
+import { idInUrl, type ShownCode, shownCodes, skuInAttributes } from "./codes";
+import { brandIn, breadcrumbsIn, descriptionIn, imageIn, ratingIn } from "./details";
+import { layoutOf } from "./layout";
+import { CERTAIN, formerPriceBeside, PLAUSIBLE, shownPricesOf } from "./prices";
+import { shownStock } from "./stock";
+
+const propose = (confidence: number, facts: Facts) => candidatesOf("visible", confidence, facts);
+const proposeCode = (field: keyof Facts, shown: ShownCode | null) =>
+  shown ? propose(shown.confidence, { [field]: shown.code }) : [];
+
+function priceCandidates(page: Page, earlier: readonly Candidate[], soldOut: boolean): Candidate[] {
+  const prices = shownPricesOf(page);
+  const stated = earlier
+    .filter(({ field, confidence }) => field === "price" && confidence > 0.3)
+    .map(({ value }) => value);
+  const top = prices[0]?.score ?? 0;
+  const best = prices.find(({ amount, score }) => stated.includes(amount) && score > top - 2.5) ?? prices[0];
+  // A page with nothing to sell often shows no price, and what it does show is another product's.
+  if (!best || best.score < (soldOut ? CERTAIN - 1 : PLAUSIBLE)) return [];
+
+  const confidence = best.score >= CERTAIN ? 0.65 : 0.4;
+  const trusted = earlier.find(({ field, confidence }) => field === "price" && confidence >= 0.7);
+  return propose(confidence, {
+    price: best.amount,
+    regularPrice: trusted && trusted.value !== best.amount ? null : formerPriceBeside(prices, best)?.amount,
+    currency: (best.sign && parseCurrency(best.sign, localeOf(page))) ?? localeOf(page).currency,
+  });
+}
+
+/** Structured data that gives these leaves little for the visible page to add, unless there is a sale to see. */
+const ESSENTIALS = ["name", "price", "currency", "availability", "sku"] as const;
+
+export const visibleStrategy: Strategy = {
+  name: "visible",
+  propose(page, earlier) {
+    if (page.kind !== "html") return [];
+    const mayAddSale = !isSettled(earlier, "regularPrice") && mayShowSale(page);
+    const mayAddTrail = !isSettled(earlier, "breadcrumbs") && /breadcrumb/i.test(page.text);
+    if (ESSENTIALS.every((field) => isSettled(earlier, field)) && !mayAddSale && !mayAddTrail) return [];
+
+    const layout = layoutOf(page);
+    const { heading } = layout;
+    const stock = shownStock(page);
+    const codes = shownCodes(page);
+    const hasSku = !!codes.sku || isSettled(earlier, "sku");
+    return [
+      ...(heading ? propose(heading.box.tag === "h1" ? 0.7 : 0.55, { name: heading.name }) : []),
+      ...propose(0.2, { name: !heading && page.title ? nameInTitle(page, page.title) : null }),
+      ...priceCandidates(page, earlier, stock?.availability === "OutOfStock"),
+      ...(stock ? propose(stock.confidence, { availability: stock.availability }) : []),
+      ...proposeCode("sku", codes.sku),
+      ...proposeCode("gtin", codes.gtin),
+      ...proposeCode("mpn", codes.mpn),
+      ...(hasSku ? [] : [...propose(0.42, { sku: skuInAttributes(page) }), ...propose(0.4, { sku: idInUrl(page) })]),
+      ...propose(0.55, { breadcrumbs: breadcrumbsIn(layout), description: descriptionIn(layout) }),
+      ...propose(0.45, { brand: brandIn(layout), image: imageIn(layout), ...ratingIn(layout) }),
+    ];
+  },
+};

@@ -1,0 +1,94 @@
+import { phraseSource, phrases } from "./phrases";
+
+export const ADD_TO_CART = phrases(`add to cart, add to basket, add to bag, add to trolley, add to shopping, buy now,
+  add to my, buy it now, order now, pre-order, in den warenkorb, in den einkaufswagen, zum warenkorb hinzufügen, kaufen,
+  ajouter au panier, j'achète, acheter, añadir al carrito, añadir a la cesta, añadir a la bolsa, agregar al carr*,
+  agregar a la bolsa, comprar, adicionar ao carrinho, adicionar à sacola, aggiungi al carrello, acquista, compra ora,
+  in winkelwagen, in winkelmand*, aan winkelwagen, bestellen, lägg i varukorg*, lägg i kundvagn*, köp, læg i kurv*, køb,
+  legg i handlekurv*, kjøp, lisää ostoskoriin, lisa ostukorvi, lisa korvi, pievienot grozam, ielikt grozā, į krepšelį,
+  do koszyka, kup teraz, do košíku, do košíka, koupit, kúpiť, kosárba, adaugă în coș, adauga in cos, v košarico,
+  u košaricu, u korpu, sepete ekle, satın al, в корзину, купить, до кошика, в кошик, купити, в количката, купи,
+  στο καλάθι, thêm vào giỏ*, mua ngay, keranjang, beli sekarang, 加入购物车, 加入購物車, 放入購物車, 立即购买, 立即購買,
+  カートに入れる, カートに追加, かごに追加, 購入する, 장바구니 담기, 구매하기, 바로구매, ใส่ตะกร้า, เพิ่มลงตะกร้า, ซื้อเลย,
+  أضف إلى السلة, أضف للسلة, إضافة إلى السلة, افزودن به سبد, הוסף לסל, הוספה לסל`);
+
+export const OUT_OF_STOCK = phrases(`out of stock, sold out, currently unavailable, temporarily unavailable,
+  no longer available, currently not available, not in stock, item is unavailable, product is unavailable,
+  product is not available, discontinued, listing has ended, ausverkauft, nicht verfügbar, nicht auf lager,
+  nicht lieferbar, nicht mehr verfügbar, nicht mehr lieferbar, nicht vorrätig, vergriffen, rupture de stock, épuisé*,
+  indisponible, plus disponible, agotad*, sin stock, sin existencias, no disponible, fuera de stock, esgotad*,
+  indisponível, fora de estoque, sem estoque, sem stock, esaurit*, non disponibile, uitverkocht, niet op voorraad,
+  niet leverbaar, niet meer leverbaar, niet beschikbaar, slutsåld, slut i lager, ej i lager, udsolgt, utsolgt,
+  ikke på lager, loppuunmyyty, ei varastossa, tuote loppu, läbi müüdud, laost otsas, pole saadaval, nav pieejam*,
+  izpārdot*, išparduota, niedostępn*, brak w magazynie, brak towaru, wyprzedan*, vyprodáno, není skladem, nedostupn*,
+  vypredané, nie je skladom, elfogyott, nincs készleten, nincs raktáron, stoc epuizat, indisponibil, ni na zalogi,
+  razprodano, rasprodano, nema na stanju, tükendi, stokta yok, нет в наличии, нет на складе, распродан*,
+  снят с продажи, товар закончился, немає в наявності, изчерпан*, εξαντλήθηκε, μη διαθέσιμο, hết hàng, stok habis,
+  缺货, 缺貨, 售罄, 售完, 无货, 已下架, 在庫切れ, 在庫なし, 売り切れ, 完売, 품절, 판매종료, สินค้าหมด, غير متوفر, نفدت الكمية,
+  ناموجود, אזל מהמלאי`);
+
+export const IN_STOCK = phrases(`in stock, ready to ship, available now, auf lager, lieferbar, vorrätig,
+  sofort verfügbar, en stock, disponible, em estoque, em stock, disponível, disponibile, disponibilità immediata,
+  op voorraad, i lager, på lager, varastossa, laos, ir pieejams, w magazynie, dostępny, skladem, skladom, raktáron,
+  készleten, în stoc, in stoc, na zalogi, dobavljivo, na stanju, stokta, в наличии, в наявності, в наличност, διαθέσιμο,
+  còn hàng, stok tersedia, 有货, 现货, 現貨, 在庫あり, 재고 있음, มีสินค้า, متوفر, במלאי`);
+
+export const PRE_ORDER = phrases(`pre-order, vorbestell*, précommande*, preventa, pré-venda, preordin*, przedsprzedaż,
+  предзаказ, 予約受付, 预售, 預購`);
+
+/** Heads a block of other products. */
+export const RELATED = phrases(`related, similar, you may also, you might also, may also like, also bought, also viewed,
+  recently viewed, recommended, bought together, goes well with, pairs well, complete the look, more from, best-sellers,
+  ähnliche, kauften auch, zuletzt angesehen, auch gefallen, auch interessieren, similaires, aimerez aussi,
+  aimerez peut-être, relacionados, similares, también te, correlati, simili, potrebbe piacerti, gerelateerde,
+  vergelijkbare, liknande, relaterade, podobn*, související, benzer, похожие, рекомендуем, схожі, 相关商品, 相關商品, 猜你喜欢,
+  関連商品, おすすめ, 관련 상품, 추천`);
+
+/** The label, what may follow it, and then the value in group 1. */
+function labelled(labels: string, value: string): RegExp {
+  return new RegExp(String.raw`${phraseSource(labels)}[\s:#№.\-–)]{0,6}(${value})`, "gi");
+}
+
+const CODE = String.raw`\d{1,4}(?: \d{2,4}){2,3}(?![\w.,])|[a-z\d][\w./+-]{0,48}[a-z\d]`;
+
+export const SKU_LABEL = labelled(
+  `sku, sku code, sku number, sku no., sku id, item number, item no., item code, item id, item #, item#, product code,
+  product number, product no., product id, product #, product ref., article number, article no., article code, art. no.,
+  stock code, stock number, stock no., catalog number, catalogue number, cat. no., style number, style no., style code,
+  style #, web id, web code, ad id, listing id, artikelnummer, artikel-nr., artikelnr., art.-nr., bestellnummer,
+  bestell-nr., best.-nr., produktnummer, produktcode, référence, référence produit, réf., réf. produit, code article,
+  code produit, ugs, referencia, referência, código del producto, código de producto, código do produto, cód. producto,
+  cód. produto, número de artículo, codice articolo, codice prodotto, cod. art., riferimento, artikelcode, productcode,
+  varenummer, varenr., varunummer, tuotenumero, tuotekoodi, tootekood, produkta kods, preces kods, artikuls,
+  prekės kodas, kod produktu, kod towaru, numer katalogowy, nr katalogowy, indeks, kód produktu, kód zboží,
+  katalogové číslo, objednací číslo, cikkszám, termékkód, cod produs, šifra, šifra artikla, šifra proizvoda, ürün kodu,
+  stok kodu, артикул, арт., код товара, код товару, код продукта, продуктов код, κωδικός, κωδικός προϊόντος,
+  mã sản phẩm, mã sp, mã hàng, kode produk, 商品编号, 商品編號, 商品编码, 商品貨號, 货号, 貨號, 產品編號, 商品番号, 商品コード, 品番,
+  상품번호, 상품코드, 제품코드, รหัสสินค้า, رمز المنتج, رقم المنتج, كود المنتج, کد محصول, کد کالا, מק"ט, מק״ט`,
+  CODE,
+);
+
+/** Labels that often mean the SKU, but also a coupon's code or anything else. */
+export const LOOSE_SKU_LABEL = labelled(
+  "ref., reference, code, item, style, id, código, cód., codice, kod, kód, kood, koda, kods, код, 編號, 编号",
+  CODE,
+);
+
+export const GTIN_LABEL = labelled(
+  "gtin, gtin-13, ean, ean-13, ean code, ean-code, upc, jan, janコード, isbn, isbn-13, barcode, código de barras, штрих-код",
+  String.raw`\d[\d-]{6,16}\d`,
+);
+
+export const MPN_LABEL = labelled(
+  `mpn, manufacturer part number, mfr. part, mfr. #, mfg. #, part number, part no., model number, model no.,
+  herstellernummer, hersteller-nr., référence fabricant, réf. fabricant, codice produttore, kod producenta, 型番`,
+  CODE,
+);
+
+/** A whole line's label, and the rest of the line or the next line. */
+export const BRAND_LABEL = new RegExp(
+  String.raw`^${phraseSource(`brand, brand name, manufacturer, marke, hersteller, marque, fabricant, marca, fabricante,
+  produttore, merk, varumärke, mærke, merke, tuotemerkki, marka, producent, značka, výrobce, márka, gyártó, proizvajalec,
+  бренд, производитель, виробник, thương hiệu, merek, 品牌, ブランド, メーカー, 브랜드, 제조사`)}(?: ?:\s|\s?:|\n)([^\n:]{2,40})$`,
+  "im",
+);
