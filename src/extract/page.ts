@@ -1,48 +1,106 @@
-import { parseHTML } from "linkedom";
 import type { ExtractInput } from "../contract/extraction";
+import { parseHttpUrl } from "../frontier/url";
 import { type Document, textOf } from "./dom";
-import { type EmbeddedJson, readEmbeddedJson, type Script } from "./structured/embedded-json";
-import { isObject, type JsonObject } from "./structured/json";
+import { refuseOver } from "./limits";
+import { hasRel, resolverFor } from "./links";
+import { type EmbeddedJson, readEmbeddedJson, type Script, scriptOf } from "./structured/embedded-json";
+import { isObject, type JsonObject, MAX_JSON_DEPTH, measureLiteral, parseStrictly } from "./structured/json";
 import { indexById, readJsonLd } from "./structured/json-ld";
 import { readMicrodata } from "./structured/microdata";
+import { toDocument } from "./tree/document";
+import type { TreeNode } from "./tree/node";
+import { select } from "./tree/select";
+import { Tree } from "./tree/tree";
 import type { Locale } from "./values/locale";
+
+/** An API may guard its JSON with a prefix that stops it from running as a script. */
+const JSON_START = /^\s*(?:\)\]\}',?|while\s*\(1\);|for\s*\(;;\);)?\s*(?=[[{])/;
+const LANGUAGE_TAG = /^\s*([a-z]{2,3}(?:[-_][a-z\d]{2,8})*)\s*(?:$|[,;.])/i;
+
+/** The contents of these meta tags, under each name that they go by. */
+export function indexMeta(tags: readonly TreeNode[]): Map<string, string[]> {
+  const index = new Map<string, string[]>();
+  for (const tag of tags) {
+    const content = tag.getAttribute("content")?.trim();
+    if (!content) continue;
+    const names = ["name", "property", "itemprop", "http-equiv"].map((key) =>
+      tag.getAttribute(key)?.trim().toLowerCase(),
+    );
+    for (const name of new Set(names)) if (name && !index.get(name)?.push(content)) index.set(name, [content]);
+  }
+  return index;
+}
+
+type Views = Partial<{
+  tree: Tree;
+  document: Document;
+  baseUrl: string;
+  language: string | null;
+  meta: Map<string, string[]>;
+  scripts: Script[];
+  json: { value: unknown };
+  jsonLd: JsonObject[];
+  ids: Map<string, JsonObject>;
+  microdata: JsonObject[];
+  embeddedJson: EmbeddedJson[];
+}>;
 
 /** One page, as every strategy reads it. Each view is built on first use and then shared: change none of them. */
 export class Page {
   readonly url: string;
   readonly text: string;
   readonly kind: ExtractInput["kind"];
-  #document?: Document;
-  #jsonLd?: JsonObject[];
-  #ids?: Map<string, JsonObject>;
-  #microdata?: JsonObject[];
-  #embeddedJson?: EmbeddedJson[];
+  private readonly views: Views = {};
 
   constructor({ url, text, kind }: Pick<ExtractInput, "url" | "text" | "kind">) {
     this.url = url;
-    this.text = text;
+    this.text = text.charCodeAt(0) === 0xfeff ? text.slice(1) : text;
     this.kind = kind;
   }
 
-  /** The full linkedom document, with a browser's tree. The costliest view by far. */
-  get document(): Document {
-    this.#document ??= this.buildDocument();
-    return this.#document;
+  /** A piece of HTML from this page, to be read as a page of its own. */
+  part(html: string): Page {
+    const part = new Page({ url: this.url, text: html, kind: "html" });
+    Object.assign(part.views, { baseUrl: this.baseUrl, language: this.language });
+    return part;
   }
 
-  /** A document of the caller's own, free to change. */
-  buildDocument(): Document {
-    const html = /<html/i.test(this.text) ? this.text : `<html><head></head><body>${this.text}</body></html>`;
-    return (parseHTML(html) as unknown as { document: Document }).document;
+  /** The scan: a browser's tree in light, read-only nodes. Prefer it to `document`. */
+  get tree(): Tree {
+    const { views, kind, text } = this;
+    views.tree ??= kind === "html" ? Tree.fromHtml(text) : kind === "xml" ? Tree.fromXml(text) : Tree.fromText(text);
+    return views.tree;
+  }
+
+  /** The scan's elements that match a CSS selector. */
+  select(selector: string, scope?: TreeNode): Generator<TreeNode> {
+    return select(this.tree, selector, scope);
+  }
+
+  /** The same tree as a full linkedom document, at many times the scan's cost in time and memory. */
+  get document(): Document {
+    this.views.document ??= toDocument(this.tree);
+    return this.views.document;
   }
 
   get baseUrl(): string {
-    return URL.parse(this.document.querySelector("base[href]")?.getAttribute("href") ?? "", this.url)?.href ?? this.url;
+    if (this.views.baseUrl === undefined) {
+      const hrefs = this.tree.all("base").map((base) => base.getAttribute("href"));
+      const href = hrefs.find((value) => value !== null);
+      this.views.baseUrl = (href && parseHttpUrl(href, this.url)?.href) || this.url;
+    }
+    return this.views.baseUrl;
   }
 
   /** The declared language tag, such as `de-CH`. */
   get language(): string | null {
-    return this.document.documentElement.getAttribute("lang") || null;
+    if (this.views.language === undefined) {
+      const root = this.tree.root.firstChild;
+      const declared = [root?.getAttribute("lang"), root?.getAttribute("xml:lang"), ...this.meta("content-language")];
+      const tags = [...declared, ...this.meta("og:locale")].map((value) => LANGUAGE_TAG.exec(value ?? "")?.[1]);
+      this.views.language = tags.find(Boolean)?.replaceAll("_", "-") ?? null;
+    }
+    return this.views.language;
   }
 
   get locale(): Locale {
@@ -50,57 +108,67 @@ export class Page {
   }
 
   get title(): string | null {
-    const title = this.document.querySelector("title");
+    const [title] = this.tree.all("title");
     return (title && textOf(title)) || null;
   }
 
   /** The contents of the meta tags with this `name`, `property`, `itemprop` or `http-equiv`, in any case. */
   meta(name: string): string[] {
-    return [...this.document.querySelectorAll("meta[content]")]
-      .filter((tag) =>
-        ["name", "property", "itemprop"].some((key) => tag.getAttribute(key)?.toLowerCase() === name.toLowerCase()),
-      )
-      .map((tag) => tag.getAttribute("content")?.trim() ?? "")
-      .filter(Boolean);
+    this.views.meta ??= indexMeta(this.tree.all("meta"));
+    return this.views.meta.get(name.toLowerCase()) ?? [];
   }
 
   /** `rel=canonical`, absolute. */
   get canonical(): string | null {
-    const href = this.document.querySelector("link[rel=canonical]")?.getAttribute("href");
-    return href ? (URL.parse(href, this.baseUrl)?.href ?? null) : null;
+    const link = this.tree.all("link").find((candidate) => hasRel(candidate, "canonical"));
+    const href = link?.getAttribute("href")?.trim();
+    return href ? resolverFor(this.baseUrl)(href) : null;
   }
 
   get scripts(): Script[] {
-    return [...this.document.querySelectorAll("script")].map((script) => ({
-      type: script.getAttribute("type")?.toLowerCase() ?? "",
-      id: script.getAttribute("id"),
-      src: script.getAttribute("src"),
-      text: script.textContent ?? "",
-    }));
+    this.views.scripts ??= this.tree.all("script").map(scriptOf);
+    return this.views.scripts;
+  }
+
+  /** The whole response as JSON, whatever type it was served as. Undefined if it is not JSON. */
+  get json(): unknown {
+    if (!this.views.json) {
+      const start = JSON_START.exec(this.text.slice(0, 1000))?.[0].length;
+      if (start !== undefined)
+        refuseOver(measureLiteral(this.text, start).depth, MAX_JSON_DEPTH, "levels of nested JSON");
+      const mayBeJson = start !== undefined || this.kind === "json";
+      this.views.json = { value: mayBeJson ? parseStrictly(this.text.slice(start)) : undefined };
+    }
+    return this.views.json.value;
   }
 
   /** The top-level JSON-LD entities, `@graph` flattened. `objectsIn` (structured/json) reaches the nested ones. */
   get jsonLd(): JsonObject[] {
-    this.#jsonLd ??= readJsonLd(this.scripts);
-    return this.#jsonLd;
+    const { views, kind, text } = this;
+    views.jsonLd ??= readJsonLd(kind === "json" ? [{ type: "application/ld+json", text }] : this.scripts);
+    return views.jsonLd;
   }
 
   /** A JSON-LD reference (`{"@id": ...}`) completed by what the page says of that id. Other values pass through. */
   resolve(value: unknown): unknown {
     if (!isObject(value) || typeof value["@id"] !== "string") return value;
-    this.#ids ??= indexById(this.jsonLd);
-    return { ...this.#ids.get(value["@id"]), ...value };
+    this.views.ids ??= indexById(this.jsonLd);
+    return { ...this.views.ids.get(value["@id"]), ...value };
   }
 
   /** Microdata and RDFa Lite, shaped as JSON-LD. Properties outside any scope come last, with no `@type`. */
   get microdata(): JsonObject[] {
-    this.#microdata ??= readMicrodata(this.document.documentElement, (id) => this.document.getElementById(id));
-    return this.#microdata;
+    this.views.microdata ??= /itemprop|typeof=/i.test(this.text) ? this.microdataIn(this.tree.root) : [];
+    return this.views.microdata;
+  }
+
+  microdataIn(node: TreeNode): JsonObject[] {
+    return readMicrodata(node, (id) => this.tree.byId(id));
   }
 
   /** Framework state, data layers and other JSON in scripts, but not JSON-LD. */
   get embeddedJson(): EmbeddedJson[] {
-    this.#embeddedJson ??= readEmbeddedJson(this.scripts);
-    return this.#embeddedJson;
+    this.views.embeddedJson ??= readEmbeddedJson(this.scripts);
+    return this.views.embeddedJson;
   }
 }

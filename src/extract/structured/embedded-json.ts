@@ -1,7 +1,13 @@
+import type { TreeNode } from "../tree/node";
 import { measureLiteral, parseLoosely, stringEnd } from "./json";
 
 /** `type` is in lower case, and empty if the tag has none. */
 export type Script = { type: string; id: string | null; src: string | null; text: string };
+
+export function scriptOf(element: TreeNode): Script {
+  const type = element.getAttribute("type")?.trim().toLowerCase() ?? "";
+  return { type, id: element.getAttribute("id"), src: element.getAttribute("src"), text: element.content() };
+}
 
 /** `name` is the variable, function or script id that held the value, such as `window.__STATE__` or `dataLayer.push`. */
 export type EmbeddedJson = { name: string; value: unknown };

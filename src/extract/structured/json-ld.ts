@@ -34,7 +34,7 @@ function valuesIn(block: string): unknown[] {
 }
 
 /** The top-level entities of every block, with arrays and `@graph` flattened. */
-export function readJsonLd(scripts: readonly Script[]): JsonObject[] {
+export function readJsonLd(scripts: readonly Pick<Script, "type" | "text">[]): JsonObject[] {
   const entities: JsonObject[] = [];
   const add = (value: unknown): void => {
     for (const entry of listOf(value)) {

@@ -62,7 +62,8 @@ function quoteLongIntegers(text: string): string {
   return result + text.slice(copied);
 }
 
-function strictly(text: string): unknown {
+/** Undefined if the text is not JSON. */
+export function parseStrictly(text: string): unknown {
   try {
     return JSON.parse(quoteLongIntegers(text));
   } catch {
@@ -72,11 +73,13 @@ function strictly(text: string): unknown {
 
 function repaired(text: string): unknown {
   // The commonest fault by far is a raw line break or tab inside a string.
-  const flattened = strictly(text.replace(/\p{Cc}/gu, " "));
+  const flattened = parseStrictly(text.replace(/\p{Cc}/gu, " "));
   if (flattened !== undefined || text.length > MAX_REPAIR_LENGTH) return flattened;
   try {
     // Minifiers write true and false as !0 and !1.
-    return strictly(jsonrepair(text.replace(/([:,[])!([01])(?=[,}\]])/g, (_, before, bit) => before + (bit === "0"))));
+    return parseStrictly(
+      jsonrepair(text.replace(/([:,[])!([01])(?=[,}\]])/g, (_, before, bit) => before + (bit === "0"))),
+    );
   } catch {
     return undefined;
   }
@@ -86,7 +89,7 @@ function repaired(text: string): unknown {
 export function parseLoosely(text: string): unknown {
   const start = text.search(/\S/);
   if (/[[{]/.test(text.charAt(start)) && measureLiteral(text, start).depth > MAX_JSON_DEPTH) return undefined;
-  const value = strictly(text);
+  const value = parseStrictly(text);
   return value === undefined ? repaired(text) : value;
 }
 

@@ -27,7 +27,7 @@ const MAX_VALUE_LENGTH = 20_000;
 const attribute = (node: Walkable, name: string) => node.getAttribute?.(name) ?? null;
 const words = (value: string | null) => (value ? value.split(/\s+/).filter(Boolean) : []);
 
-function valueOf(element: Walkable, property: string): string {
+function propertyValue(element: Walkable, property: string): string {
   const name = VALUE_ATTRIBUTES.get(element.localName ?? "");
   const stated = attribute(element, "content") ?? attribute(element, "resource");
   if (stated?.trim()) return stated.trim();
@@ -64,7 +64,7 @@ export function readMicrodata(root: Walkable, byId: (id: string) => Walkable | n
     const properties = words(attribute(element, "itemprop") ?? rdfa).map(shortName);
     const entity = entityOf(element);
     if (entity && !referred && (!owner || properties.length === 0)) entities.push(entity);
-    for (const property of properties) add(owner ?? unscoped, property, entity ?? valueOf(element, property));
+    for (const property of properties) add(owner ?? unscoped, property, entity ?? propertyValue(element, property));
     for (let child = element.firstChild; child; child = child.nextSibling) {
       if (child.nodeType === ELEMENT_NODE) visit(child, entity ?? owner, referred);
     }

@@ -1,0 +1,70 @@
+import type { ExtractInput, Extraction, ExtractOutput, Item } from "../contract/extraction";
+import { matchesAny } from "../frontier/glob";
+import { Interview } from "./ask";
+import { whyHollow } from "./hollow";
+import { keyList, keyPage } from "./keys";
+import { MAX_ITEMS, MAX_TEXT_LENGTH, Refusal, refuseOver } from "./limits";
+import { readLinks, resolverFor } from "./links";
+import { countedNext, namedNext } from "./next";
+import { Page } from "./page";
+import { planOf } from "./plan";
+import { type Draft, type Reading, readRecord } from "./record";
+import { readSource, sourceOf } from "./sources/read";
+import { messageOf, Warnings } from "./warnings";
+
+function readItems(input: ExtractInput, reading: Reading): Item[] {
+  const { include, items } = input.extract;
+  const { page } = reading;
+  if (include.length > 0 && !matchesAny(include, input.url) && !matchesAny(include, input.canonicalUrl)) return [];
+  const source = items === undefined ? null : sourceOf(items);
+  if (!source) {
+    const draft = readRecord(reading, null);
+    return draft ? [keyPage(input, reading, draft)] : [];
+  }
+
+  const drafts: Draft[] = [];
+  for (const match of readSource(source, page, null)) {
+    const draft = readRecord(reading, match);
+    if (draft) refuseOver(drafts.push(draft), MAX_ITEMS, "items");
+  }
+  // A match with no value at all, such as a table's heading row, is no item. If none has any, that has to show.
+  const filled = drafts.filter(({ sources }) => Object.keys(sources).length > 0);
+  return keyList(input, reading, filled.length > 0 ? filled : drafts);
+}
+
+function readOnward(
+  { follow }: ExtractInput,
+  { page, warnings }: Reading,
+): Pick<Extraction, "links" | "next" | "counted"> {
+  if (!follow) return { links: [], next: [], counted: null };
+  const { links, next } = readLinks(page);
+  const source = follow.next === undefined ? null : sourceOf(follow.next);
+  const named = (source && warnings.attempt("The next source", () => namedNext(source, page))) ?? [];
+  // A disabled "next" button often links to the page itself.
+  const own = resolverFor(page.url)(page.url);
+  const onward = [...new Set([...named, ...next])].filter((url) => url !== own);
+  return { links, next: onward, counted: source && countedNext(source, page) };
+}
+
+/** Turns a page's text into keyed results and links. It is pure, and never throws. */
+export function extract(input: ExtractInput): ExtractOutput {
+  try {
+    refuseOver(input.text.length, MAX_TEXT_LENGTH, "characters");
+    const page = new Page(input);
+    const warnings = new Warnings();
+    const interview = new Interview(page, input.answers ?? {}, warnings);
+    const reading = { plan: planOf(input.extract), page, interview, warnings };
+    const items = readItems(input, reading);
+    return {
+      items,
+      ...readOnward(input, reading),
+      canonical: page.canonical,
+      hollow: whyHollow(page, items),
+      questions: interview.open,
+      warnings: warnings.list(),
+    };
+  } catch (error) {
+    // Anything else is a fault of ours. To report no results instead would pass for a page that has none.
+    return { refused: error instanceof Refusal ? error.message : `The page could not be read: ${messageOf(error)}` };
+  }
+}

@@ -1,0 +1,17 @@
+/** A page is past one of these limits. It ends the whole extraction, unlike any other error. */
+export class Refusal extends Error {}
+
+export const MAX_TEXT_LENGTH = 25_000_000;
+/** Elements, texts and comments of the scan. */
+export const MAX_NODES = 750_000;
+/** Elements, texts and attributes of a linkedom document, each of which costs several times a node of the scan. */
+export const MAX_DOCUMENT_NODES = 250_000;
+export const MAX_NESTING = 100_000;
+export const MAX_XML_NESTING = 1000;
+/** Steps spent looking for the element that a tag closes. Only deep, misnested markup takes many. */
+export const MAX_REPAIR_STEPS = 100_000_000;
+export const MAX_ITEMS = 10_000;
+
+export function refuseOver(count: number, limit: number, what: string): void {
+  if (count > limit) throw new Refusal(`The page has more than ${limit.toLocaleString("en-US")} ${what}.`);
+}

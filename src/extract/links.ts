@@ -1,0 +1,49 @@
+import { MAX_URL_LENGTH } from "../contract/spec";
+import { parseHttpUrl, requestedForm } from "../frontier/url";
+import type { Page } from "./page";
+import type { TreeNode } from "./tree/node";
+
+/** A path from the root that the URL parser would leave as it is: no dot segment, and nothing to escape. */
+const PLAIN_PATH = /^(?:\/[\w~-][\w.~%+,:;=@-]*)+\/?(?:\?[\w.~%+,:;=@&/-]+)?$/;
+
+export function hasRel(element: TreeNode, relation: string): boolean {
+  const rel = element.getAttribute("rel")?.toLowerCase();
+  return rel?.includes(relation) === true && rel.split(/[\s,]+/).includes(relation);
+}
+
+/** Resolves addresses as a browser does, to http(s) URLs without fragments. Null for anything else. */
+export function resolverFor(baseUrl: string): (href: string) => string | null {
+  const origin = parseHttpUrl(baseUrl)?.origin;
+  return (href) => {
+    if (href.length > MAX_URL_LENGTH) return null;
+    if (origin && PLAIN_PATH.test(href)) return origin + href;
+    const url = parseHttpUrl(href, baseUrl);
+    return url && requestedForm(url);
+  };
+}
+
+function forbidsFollowing(page: Page): boolean {
+  return [...page.meta("robots"), ...page.meta("pawl")].some((rules) =>
+    /(?:^|[\s,])(?:nofollow|none)(?:$|[\s,])/i.test(rules),
+  );
+}
+
+/** The links that a crawler may follow, and those of them that the page calls its next page. */
+export function readLinks(page: Page): { links: string[]; next: string[] } {
+  if (page.kind !== "html" || forbidsFollowing(page)) return { links: [], next: [] };
+  const { tree } = page;
+  const resolve = resolverFor(page.baseUrl);
+  const links = new Set<string>();
+  const next = new Set<string>();
+  for (const name of ["link", "a", "area", "frame"] as const) {
+    for (const element of tree.all(name)) {
+      const isNext = hasRel(element, "next");
+      if ((name === "link" && !isNext) || hasRel(element, "nofollow")) continue;
+      const href = element.getAttribute(name === "frame" ? "src" : "href");
+      const url = href === null ? null : resolve(href);
+      if (url && name !== "link") links.add(url);
+      if (url && isNext) next.add(url);
+    }
+  }
+  return { links: [...links], next: [...next] };
+}

@@ -1,0 +1,46 @@
+import type { Next } from "../contract/extract-spec";
+import { pairsOf, parseHttpUrl, requestedForm, splitPair } from "../frontier/url";
+import { convert } from "./convert";
+import { resolverFor } from "./links";
+import type { Page } from "./page";
+import { type Match, textOfMatch } from "./sources/match";
+import { appliesTo, readSource } from "./sources/read";
+
+const MAX_NEXT = 100;
+
+/** The page's URL with one parameter set. The others stay as they were written. */
+function withParam(pageUrl: string, param: string, value: string): string | null {
+  const url = parseHttpUrl(pageUrl);
+  if (!url) return null;
+  const pairs = pairsOf(url.search);
+  const at = pairs.findIndex((pair) => new URLSearchParams(pair).has(param));
+  const name = at < 0 ? encodeURIComponent(param) : splitPair(pairs[at] ?? "")[0];
+  pairs[at < 0 ? pairs.length : at] = `${name}=${encodeURIComponent(value.toWellFormed())}`;
+  url.search = pairs.join("&");
+  return requestedForm(url);
+}
+
+/** An API says that there is no next page with null, false or an empty string. */
+const saysNone = (match: Match) => !match.node && (typeof match.value === "boolean" || typeof match.value === "object");
+
+/** The next pages that the job's `next` source names. */
+export function namedNext(next: Next, page: Page): string[] {
+  const resolve = resolverFor(page.baseUrl);
+  const urls: string[] = [];
+  for (const match of readSource(next, page, null)) {
+    if (saysNone(match)) continue;
+    const value = next.param ? textOfMatch(match).trim() : convert(match, "url");
+    if (typeof value !== "string" || value === "") continue;
+    const url = next.param ? withParam(page.url, next.param, value) : resolve(value);
+    if (url && (urls.push(url) >= MAX_NEXT || next.param)) break;
+  }
+  return urls;
+}
+
+/** The next page by counting. Without the parameter, a page is number 1, or offset 0 if the step is larger than 1. */
+export function countedNext(next: Next, page: Page): string | null {
+  const { param, step } = next;
+  if (!param || !step || !appliesTo(next, page)) return null;
+  const current = parseHttpUrl(page.url)?.searchParams.get(param) || (step === 1 ? "1" : "0");
+  return /^\d{1,15}$/.test(current) ? withParam(page.url, param, String(Number(current) + step)) : null;
+}

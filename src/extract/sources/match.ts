@@ -1,0 +1,35 @@
+import { ELEMENT_NODE, textOf } from "../dom";
+import type { Page } from "../page";
+import { isObject } from "../structured/json";
+import type { TreeNode } from "../tree/node";
+
+/**
+ * Something that a source found: an element of a page, or a value. A value is `machine` if it was written for
+ * programs to read, so that `1.250` is one and a quarter in any language.
+ */
+export type Match = { page: Page; node: TreeNode } | { page: Page; node?: undefined; value: unknown; machine: boolean };
+
+/** These show no text, so what they hold is in an attribute. */
+const HELD_IN: Record<string, string> = { meta: "content", input: "value", img: "alt", link: "href" };
+
+export function attributeOf(node: TreeNode, ...names: string[]): string | null {
+  if (node.nodeType !== ELEMENT_NODE) return null;
+  for (const name of names) {
+    const value = node.getAttribute(name)?.trim();
+    if (value) return value;
+  }
+  return null;
+}
+
+export function textOfMatch(match: Match): string {
+  if (match.node) {
+    const { localName } = match.node;
+    return (
+      textOf(match.node) ||
+      (Object.hasOwn(HELD_IN, localName) && attributeOf(match.node, HELD_IN[localName] ?? "")) ||
+      ""
+    );
+  }
+  const { value } = match;
+  return isObject(value) || Array.isArray(value) ? JSON.stringify(value) : String(value ?? "");
+}

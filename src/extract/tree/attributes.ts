@@ -1,0 +1,94 @@
+// Attributes stay in the page's text until they are asked for. These functions read them where they stand.
+import { decodeHTMLAttribute } from "entities";
+
+const [SLASH, EQUALS, GREATER, DOUBLE_QUOTE, SINGLE_QUOTE] = [47, 61, 62, 34, 39];
+
+export const isSpace = (code: number): boolean =>
+  code === 32 || code === 10 || code === 9 || code === 13 || code === 12;
+
+/** Steps through the attributes of one tag without allocating. */
+export class AttributeReader {
+  nameStart = 0;
+  nameEnd = 0;
+  valueStart = 0;
+  valueEnd = 0;
+  /** After the last attribute: the index of the tag's `>`, or the text's length if the tag never ends. */
+  at = 0;
+
+  /** Reads the attribute at or after `from`. False at the end of the tag. */
+  read(source: string, from: number): boolean {
+    const length = source.length;
+    let at = from;
+    let code = 0;
+    for (; at < length; at++) {
+      code = source.charCodeAt(at);
+      if (code > SLASH || !(code === SLASH || isSpace(code))) break;
+    }
+    this.at = at;
+    if (at >= length || code === GREATER) return false;
+
+    this.nameStart = at;
+    for (at++; at < length; at++) {
+      code = source.charCodeAt(at);
+      if (code <= GREATER && (code === EQUALS || code === GREATER || code === SLASH || isSpace(code))) break;
+    }
+    this.nameEnd = at;
+    while (at < length && isSpace(source.charCodeAt(at))) at++;
+    if (at < length && source.charCodeAt(at) === EQUALS) this.readValue(source, at + 1);
+    else this.valueStart = this.valueEnd = this.at = at;
+    return true;
+  }
+
+  private readValue(source: string, from: number): void {
+    const length = source.length;
+    let at = from;
+    while (at < length && isSpace(source.charCodeAt(at))) at++;
+    const quote = at < length ? source.charCodeAt(at) : 0;
+    if (quote === DOUBLE_QUOTE || quote === SINGLE_QUOTE) {
+      const close = source.indexOf(quote === DOUBLE_QUOTE ? '"' : "'", at + 1);
+      this.valueStart = at + 1;
+      this.valueEnd = close < 0 ? length : close;
+      this.at = close < 0 ? length : close + 1;
+      return;
+    }
+    this.valueStart = at;
+    while (at < length && source.charCodeAt(at) !== GREATER && !isSpace(source.charCodeAt(at))) at++;
+    this.valueEnd = this.at = at;
+  }
+
+  /** Whether the attribute has this name, which is given in lower case. */
+  isNamed(source: string, name: string): boolean {
+    if (this.nameEnd - this.nameStart !== name.length) return false;
+    for (let index = 0; index < name.length; index++) {
+      const code = source.charCodeAt(this.nameStart + index);
+      if ((code >= 65 && code <= 90 ? code + 32 : code) !== name.charCodeAt(index)) return false;
+    }
+    return true;
+  }
+
+  value(source: string): string {
+    const value = withLineFeeds(source.slice(this.valueStart, this.valueEnd));
+    return value.includes("&") ? decodeHTMLAttribute(value) : value;
+  }
+}
+
+export const withLineFeeds = (text: string): string => (text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text);
+
+const reader = new AttributeReader();
+
+export function findAttribute(source: string, start: number, name: string): string | null {
+  for (let at = start; reader.read(source, at); at = reader.at) {
+    if (reader.isNamed(source, name)) return reader.value(source);
+  }
+  return null;
+}
+
+/** Of two attributes with one name, the first counts. */
+export function listAttributes(source: string, start: number): Map<string, string> {
+  const attributes = new Map<string, string>();
+  for (let at = start; reader.read(source, at); at = reader.at) {
+    const name = source.slice(reader.nameStart, reader.nameEnd).toLowerCase();
+    if (!attributes.has(name)) attributes.set(name, reader.value(source));
+  }
+  return attributes;
+}
