@@ -30,6 +30,11 @@ export function isClutter(box: Box): boolean {
   return (names !== "" && (CLUTTER.test(names) || COMMENTS.test(names))) || isTeaser(box);
 }
 
+/** Clutter that stays clutter even where it outweighs the article. */
+export function isSurelyClutter(box: Box): boolean {
+  return CLUTTER_TAGS.has(box.tag) || isComments(box) || isTeaser(box);
+}
+
 export function isComments(box: Box): boolean {
   return COMMENTS.test(namesOf(box));
 }

@@ -1,5 +1,5 @@
 import { tagSet } from "../dom";
-import { isClutter, isComments } from "./article-clutter";
+import { isClutter, isComments, isSurelyClutter } from "./article-clutter";
 import { anyWord, namesOf } from "./names";
 import { attribute, type Box, countChars, findBox, HEADINGS, lineage, prune, visit } from "./outline";
 import { oneLine } from "./plain-text";
@@ -62,7 +62,7 @@ function clutterIn(body: Box, core: ReadonlySet<Box>): Set<Box> {
   });
   // A class that most of the text carries is the article's own, whatever it is called.
   const isMinor = (boxes: Box[]) => boxes.reduce((sum, box) => sum + box.chars, 0) < body.chars / 2;
-  return new Set([...byClass.values()].filter((boxes) => isMinor(boxes) || boxes.every(isComments)).flat());
+  return new Set([...byClass.values()].filter((boxes) => isMinor(boxes) || boxes.every(isSurelyClutter)).flat());
 }
 
 function keepPictureAlone(box: Box): boolean {

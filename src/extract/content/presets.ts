@@ -19,10 +19,6 @@ function forHtml(name: string, propose: Strategy["propose"]): Strategy {
   return { name, propose: (page, earlier) => (page.kind === "html" ? propose(page, earlier) : []) };
 }
 
-function languageOf(page: Page): string | undefined {
-  return (page.language ?? page.meta("og:locale")[0])?.replaceAll("_", "-");
-}
-
 /** A response that is not HTML has no chrome to drop. A Markdown file stays as it is; the rest is fenced. */
 function bodyAsIs(fields: readonly ("text" | "markdown")[]): Strategy {
   return {
@@ -49,11 +45,11 @@ export const pagePreset: PresetDefinition = {
       proposals("meta", 0.9, {
         title: page.title ?? page.meta("og:title")[0],
         description: ["description", "og:description", "twitter:description"].flatMap((name) => page.meta(name))[0],
-        language: languageOf(page),
+        language: page.language,
       }),
     ),
     forHtml("visible", (page, earlier) => {
-      const content = mainContent(outline(page.document.body));
+      const content = mainContent(outline(page.tree.body));
       const heading = earlier.some(({ field }) => field === "title")
         ? null
         : findBox(content, ({ tag }) => tag === "h1");
@@ -77,9 +73,9 @@ export const articlePreset: PresetDefinition = {
   },
   strategies: [
     forHtml("structured", structuredFacts),
-    forHtml("meta", (page) => [...metaFacts(page), ...proposals("meta", 0.9, { language: languageOf(page) })]),
+    forHtml("meta", (page) => [...metaFacts(page), ...proposals("meta", 0.9, { language: page.language })]),
     forHtml("visible", (page) => {
-      const whole = outline(page.document.body);
+      const whole = outline(page.tree.body);
       const title = headline(page, whole);
       const titleText = String(title?.value ?? "");
       // The byline is read first, since finding the body prunes it away.

@@ -6,7 +6,7 @@ import { textOf } from "../../../src/extract/dom";
 import { Page } from "../../../src/extract/page";
 
 const url = "https://docs.example/guide/start";
-const bodyOf = (html) => new Page({ url, text: html, kind: "html" }).document.body;
+const bodyOf = (html) => new Page({ url, text: html, kind: "html" }).tree.body;
 const markdown = (html) => toMarkdown(bodyOf(html), url);
 
 describe("toMarkdown", () => {

@@ -1,0 +1,74 @@
+import { describe, expect, it } from "vitest";
+import { dataOf } from "./data-of";
+
+const markdown = (html, options) => dataOf("page", html, options).markdown;
+const links = '<a href="/">Home</a> <a href="/shop">Shop</a> <a href="/help">Help</a>';
+const content = "<h1>Lamps</h1><p>We make lamps by hand, in a small workshop.</p>";
+const expected = "# Lamps\n\nWe make lamps by hand, in a small workshop.";
+
+describe("the page preset", () => {
+  it("gives the title, description, language and content", () => {
+    const head = '<title>Lamps | Shop</title><meta name="description" content="All lamps"><base href="/en/">';
+    expect(dataOf("page", `<html lang="en-GB"><head>${head}</head><body><a href="a">A</a></body></html>`)).toEqual({
+      title: "Lamps | Shop",
+      description: "All lamps",
+      language: "en-GB",
+      markdown: "[A](https://gazette.example/en/a)",
+    });
+  });
+
+  it("takes the heading for a missing title", () => {
+    expect(dataOf("page", content).title).toBe("Lamps");
+  });
+
+  it.each([
+    ["navigation", `<nav>${links}</nav>`],
+    ["the site's header", `<header><h1><a href="/">Shop</a></h1>${links}</header>`],
+    ["an unnamed menu", `<div>${links}</div>`],
+    ["a sidebar of links", `<div class="docsSidebar">${links}</div>`],
+    ["the footer", '<div id="footer">© Shop</div>'],
+    ["a skip link", '<a href="#main">Skip to content</a>'],
+    ["a named cookie banner", '<div class="cookie-banner"><h1>Küpsised</h1></div>'],
+    ["an unnamed cookie banner", '<div class="fixed p-4">This site uses cookies. <button>OK</button></div>'],
+    ["a dialog", '<div role="dialog">Join us</div>'],
+  ])("drops %s", (_, chrome) => {
+    expect(markdown(chrome + content)).toBe(expected);
+  });
+
+  it.each([
+    ["a listing of links", `<ul>${'<li><a href="/p">Kept</a></li>'.repeat(5)}</ul>`],
+    ["a card's header and footer", '<article><header><a href="/p">A</a></header><footer>Kept</footer></article>'],
+    ["a note", "<aside>Kept, as a warning.</aside>"],
+    ["a restaurant's menu", '<div class="menu">Kept herring, 9.50</div>'],
+    [
+      "a baker's cookies",
+      '<div><div class="cookie-card">Kept fresh: use a cookie jar. <a href="/c">Buy</a></div></div>',
+    ],
+    ["a section about modals", '<section id="modal"><h2>Modal</h2>Kept</section>'],
+    ["an accordion's question", "<h3><button>Kept?</button></h3>"],
+    ["a closed tab", '<div role="tabpanel" hidden>Kept</div>'],
+  ])("keeps %s", (_, html) => {
+    expect(markdown(content + html)).toContain("Kept");
+  });
+
+  it("keeps only `main`, without a site footer inside it", () => {
+    expect(markdown(`<p>Free delivery</p><main>${content}<footer>© Shop</footer></main>`)).toBe(expected);
+  });
+
+  it("keeps content in a wrapper that is named like chrome, or hidden until a script runs", () => {
+    expect(markdown(`<div class="drawer">${content}</div>`)).toBe(expected);
+    expect(markdown(`<nav>${links}</nav><div style="display:none">${content}</div>`)).toBe(expected);
+  });
+
+  it("keeps navigation that is all the page has", () => {
+    expect(markdown(`<nav>${links}</nav>`)).toContain("[Shop]");
+    expect(markdown(`<main><h1>Map</h1><nav>${links}</nav></main>`)).toContain("[Shop]");
+  });
+
+  it("fences text, JSON and XML, and leaves a Markdown file as it is", () => {
+    expect(markdown("a  <b>\r\nc\n", { kind: "text" })).toBe("```text\na  <b>\nc\n```");
+    expect(markdown('{"a": 1}', { kind: "json" })).toBe('```json\n{"a": 1}\n```');
+    expect(markdown("<a>1</a>", { kind: "xml" })).toBe("```xml\n<a>1</a>\n```");
+    expect(markdown("# A\n\nb\n", { kind: "text", url: "https://gazette.example/README.md" })).toBe("# A\n\nb");
+  });
+});
