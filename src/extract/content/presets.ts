@@ -1,4 +1,3 @@
-import type { Page } from "../page";
 import type { Candidate, PresetDefinition, Strategy } from "../strategy";
 import { articleBody } from "./article-body";
 import { metaFacts, structuredFacts } from "./article-facts";
