@@ -1,12 +1,44 @@
 import { Command, CommanderError } from "commander";
 import { description, version } from "../../package.json";
+import { addControls } from "./commands/control";
+import { addCrawl } from "./commands/crawl";
+import { addDemo } from "./commands/demo";
+import { addDeploy } from "./commands/deploy";
+import { addInspections } from "./commands/inspect";
+import { addReplay } from "./commands/replay";
 import { addServe } from "./commands/serve";
+import { addTransfers } from "./commands/transfer";
+import { addTry } from "./commands/try";
 import { codeOf, diagnose, EXIT } from "./errors";
+import { examples } from "./input/flags";
 import { interrupted, listenForInterrupts } from "./interrupt";
 import { say, showStatus } from "./output/terminal";
 
-const program = new Command("pawl").description(description).version(version).exitOverride();
-addServe(program);
+const program = new Command("pawl")
+  .description(description)
+  .version(version)
+  .exitOverride()
+  .configureHelp({
+    subcommandTerm: (command) => `${command.name()} ${command.usage().replace("[options]", "").trim()}`,
+  })
+  .configureOutput({ outputError: (text) => say(text.replace(/^error:/, "pawl:").trimEnd()) })
+  .showHelpAfterError("Add --help for the options and examples.")
+  .addHelpText(
+    "after",
+    examples(
+      "pawl crawl                          a demo that takes a few seconds",
+      "pawl try https://shop.example/p/1 --preset product",
+      "pawl crawl https://shop.example --preset product --out products.csv",
+    ),
+  );
+
+program.commandsGroup("Crawl:");
+for (const add of [addCrawl, addTry, addServe, addDemo]) add(program);
+program.commandsGroup("Work on a job:");
+for (const add of [addInspections, addControls, addReplay, addTransfers]) add(program);
+program.commandsGroup("Other:");
+addDeploy(program);
+program.helpCommand("help [command]", "show a command's options and examples");
 
 listenForInterrupts();
 // A reader that has seen enough, such as `head`, is no error.

@@ -1,9 +1,11 @@
 import { systemClock } from "../contract/clock";
 import type { PageEvent } from "../contract/events";
+import { END_MARK_HEADER } from "../contract/export-end";
 import type { Alert, Change, Difference, Explanation, FieldFill, Verification } from "../contract/reports";
 import type { ImportRequest, RunRequest, Trial, TrialRequest, UrlsAdded } from "../contract/requests";
 import type { Attempt, Domain, Job, Page, PageState, Result, Run } from "../contract/shapes";
 import type { SpecInput, StartUrl } from "../contract/spec";
+import { exportBody } from "./export-body";
 import { Transport } from "./transport";
 
 /** How many items each request of a list asks for: 100 by default, at most 1,000. */
@@ -114,9 +116,11 @@ export class PawlClient extends Transport {
     return this.list(at(job, "/results"), options);
   }
 
-  /** The body streams. If the export breaks off, reading it throws. */
-  export(job: string, format: ExportFormat, filter: ResultFilter = {}): Promise<Response> {
-    return this.send("GET", at(job, "/export"), { query: { format, ...filter } });
+  /** The export's bytes, as they arrive. If it breaks off, the loop over them throws. */
+  async *export(job: string, format: ExportFormat, filter: ResultFilter = {}): AsyncGenerator<Uint8Array> {
+    const headers = { [END_MARK_HEADER]: crypto.randomUUID() };
+    const response = await this.send("GET", at(job, "/export"), { query: { format, ...filter }, headers });
+    yield* exportBody(response, response.headers.get(END_MARK_HEADER) ?? "");
   }
 
   raw(job: string, url: string, options: { run?: number; failed?: boolean } = {}): Promise<Response> {
@@ -158,7 +162,7 @@ export class PawlClient extends Transport {
 
   /** A `.warc` or `.warc.gz` file's bytes. */
   importWarc(job: string, warc: Blob): Promise<Run> {
-    return this.call("POST", at(job, "/imports"), { body: warc, contentType: "application/warc" });
+    return this.call("POST", at(job, "/imports"), { body: warc, headers: { "content-type": "application/warc" } });
   }
 
   /** Tries an extractor on one page, and stores nothing. */

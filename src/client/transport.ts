@@ -13,7 +13,7 @@ export type ClientOptions = {
 
 export type Query = Record<string, string | number | boolean | null | undefined>;
 
-export type Call = { query?: Query; json?: unknown; body?: Blob | string; contentType?: string };
+export type Call = { query?: Query; json?: unknown; body?: Blob | string; headers?: Record<string, string> };
 
 /** HTTP as Pawl speaks it: a bearer token, problem documents and cursors. */
 export class Transport {
@@ -24,14 +24,15 @@ export class Transport {
   }
 
   /** Any route, by its whole path. Throws `ApiError` unless the status is 2xx. */
-  async send(method: string, path: string, { query = {}, json, body, contentType }: Call = {}): Promise<Response> {
+  async send(method: string, path: string, { query = {}, json, body, headers: given }: Call = {}): Promise<Response> {
     const { token, signal, fetch: send = fetch } = this.options;
     const url = new URL(this.server + path);
     for (const [name, value] of Object.entries(query)) {
       if (value !== undefined && value !== null) url.searchParams.set(name, String(value));
     }
-    const headers = new Headers(token ? { authorization: `Bearer ${token}` } : {});
-    if (json !== undefined || contentType) headers.set("content-type", contentType ?? "application/json");
+    const headers = new Headers(given);
+    if (token) headers.set("authorization", `Bearer ${token}`);
+    if (json !== undefined) headers.set("content-type", "application/json");
 
     // Pawl's API never redirects, and following one would turn a POST into a GET.
     const init: RequestInit = { method, headers, signal, redirect: "manual" };

@@ -1,4 +1,5 @@
 import { systemClock } from "../../contract/clock";
+import { reopenDemoShop } from "../demo/address";
 import { UsageError } from "../errors";
 import { interrupted } from "../interrupt";
 import { say } from "../output/terminal";
@@ -25,7 +26,11 @@ export async function claimFolder(folder: string, { port, hold = false }: Claim)
   const deadline = Date.now() + PATIENCE_MS;
   for (let round = 0; ; round++) {
     const lock = await tryLock(folder, hold);
-    if (lock) return launch({ folder, lock, port, hold });
+    if (lock) {
+      // An unfinished crawl of the demo shop resumes with the server, and must find the shop open.
+      if (!hold) await reopenDemoShop(folder);
+      return launch({ folder, lock, port, hold });
+    }
 
     const holder = await holderOf(folder);
     if (holder === "silent" || Date.now() > deadline) throw refusal(folder, holder);

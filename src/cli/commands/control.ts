@@ -1,0 +1,92 @@
+import type { Command } from "commander";
+import type { Job, Run } from "../../contract/shapes";
+import { conclude, interruptibly } from "../conclude";
+import { UsageError } from "../errors";
+import { activeRun, followRuns, resumed } from "../follow";
+import { examples } from "../input/flags";
+import { OUT_HELP, parseDestination } from "../output/destination";
+import { countWords } from "../output/summary";
+import { printJson, say } from "../output/terminal";
+import { chooseJob, JOB_HELP, type ServerFlags, type Session, withServerFlags, withSession } from "../session";
+
+type RunFlags = ServerFlags & { out?: string };
+
+function unfinishedRun(job: Job, verb: string): Run {
+  const run = activeRun(job);
+  if (run) return run;
+  const latest = job.run ? ` Run ${job.run.number} has finished (${job.run.state}).` : "";
+  throw new UsageError(`${job.name} has no run to ${verb}.${latest}`);
+}
+
+async function report({ client }: Session, job: Job, { number }: Run, { json }: ServerFlags): Promise<void> {
+  const run = await client.run(job.name, number);
+  say(`Run ${run.number} of ${job.name} is ${run.state}: ${countWords(run)}.`);
+  if (json) printJson(run);
+}
+
+const halt = (verb: "pause" | "cancel") => (name: string | undefined, flags: ServerFlags) =>
+  withSession(flags, "look", async (session) => {
+    const job = await chooseJob(session, name);
+    const run = unfinishedRun(job, verb);
+    if (verb === "cancel" || run.state !== "paused") await session.client[verb](job.name);
+    await report(session, job, run, flags);
+  });
+
+function resume(name: string | undefined, flags: RunFlags): Promise<void> {
+  const out = flags.out === undefined ? undefined : parseDestination(flags.out, flags);
+  return withSession(flags, "work", async (session) => {
+    const job = await chooseJob(session, name);
+    // Our own server resumes a run as it starts, and may have finished it by now.
+    const justFinished = session.own && job.run && Date.parse(job.run.finishedAt ?? "") >= performance.timeOrigin;
+    const run = await resumed(session, job.name, (justFinished && job.run) || unfinishedRun(job, "resume"));
+    if (!session.own && !out) return report(session, job, run, flags);
+    say(`Job ${job.name}: resuming run ${run.number}.`);
+    const runs = await interruptibly(session, job.name, () => followRuns(session, job.name, run));
+    await conclude(session, job.name, runs, { json: flags.json, out });
+  });
+}
+
+/** A job has one run at a time. */
+export function refuseWhileActive(session: Session, job: Job): void {
+  const run = activeRun(job);
+  if (!run) return;
+  const [go, stop] = [session.command("resume", job.name), session.command("cancel", job.name)];
+  throw new UsageError(
+    `Run ${run.number} (${run.kind}) is unfinished. Finish it with \`${go}\`, or end it with \`${stop}\`.`,
+  );
+}
+
+const rerun = (kind: "refresh" | "retry") => (name: string | undefined, flags: RunFlags) => {
+  const out = flags.out === undefined ? undefined : parseDestination(flags.out, flags);
+  return withSession(flags, "work", async (session) => {
+    const job = await chooseJob(session, name);
+    const active = activeRun(job);
+    if (active?.kind !== kind) refuseWhileActive(session, job);
+    const run = active ? await resumed(session, job.name, active) : await session.client.startRun(job.name, { kind });
+    say(`Job ${job.name}: ${active ? "resuming" : "starting"} run ${run.number}, a ${kind}.`);
+    const runs = await interruptibly(session, job.name, () => followRuns(session, job.name, run));
+    await conclude(session, job.name, runs, { json: flags.json, out });
+  });
+};
+
+export function addControls(program: Command): void {
+  const add = (name: string, description: string, ...uses: string[]) =>
+    withServerFlags(program.command(name).description(description).argument("[job]", JOB_HELP)).addHelpText(
+      "after",
+      examples(...uses.map((use) => `pawl ${name} ${use}`)),
+    );
+  const outHelp = `write the results afterwards: ${OUT_HELP}`;
+  const remote = "lamps --server https://pawl.example.com";
+
+  add("pause", "pause a job's run; nothing is lost", "lamps", remote).action(halt("pause"));
+  add("resume", "go on with a paused or interrupted run", "lamps", remote)
+    .option("--out <file>", outHelp)
+    .action(resume);
+  add("cancel", "end a job's run; what it saved stays", "lamps", remote).action(halt("cancel"));
+  add("refresh", "check every page again, and record what changed", "lamps --out lamps.csv", remote)
+    .option("--out <file>", outHelp)
+    .action(rerun("refresh"));
+  add("retry", "try only the pages that failed", "lamps", remote)
+    .option("--out <file>", outHelp)
+    .action(rerun("retry"));
+}

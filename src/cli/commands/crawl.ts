@@ -1,0 +1,122 @@
+import type { Command } from "commander";
+import { stableJson } from "../../contract/hash";
+import { isActive, type Job, type Run } from "../../contract/shapes";
+import { conclude, interruptibly } from "../conclude";
+import { demoShopOf } from "../demo/address";
+import { UsageError } from "../errors";
+import { activeRun, followRuns, resumed, submitUrls } from "../follow";
+import { type CrawlPlan, type PlanFlags, planCrawl } from "../input/crawl-plan";
+import { withExtractFlags } from "../input/extract-flags";
+import { examples, numberIn, repeated } from "../input/flags";
+import { OUT_HELP, parseDestination } from "../output/destination";
+import { collect } from "../output/summary";
+import { say } from "../output/terminal";
+import { findJob, type ServerFlags, type Session, withServerFlags, withSession } from "../session";
+
+type CrawlFlags = PlanFlags & ServerFlags & { refresh?: boolean; out: string };
+
+async function planDemo(flags: CrawlFlags): Promise<CrawlPlan> {
+  if (flags.server && !/^http:\/\/(localhost|127\.)/.test(flags.server)) {
+    throw new UsageError("The demo shop is on this machine, where that server cannot reach it. Give a URL to crawl.");
+  }
+  const home = await demoShopOf(flags.data);
+  say(`No URL was given, so this crawls the bundled demo shop at ${home}`);
+  const preset = flags.field ? undefined : "product";
+  return planCrawl([home], { name: "demo", preset, rate: 20, concurrency: 4, ...flags });
+}
+
+/** Our own server resumes every job in the folder, which the user may not expect. */
+async function mentionOtherJobs(session: Session, name: string): Promise<void> {
+  for (const job of await collect(session.client.jobs(), 100)) {
+    if (job.name === name || job.run?.state !== "running") continue;
+    say(`The unfinished job ${job.name} goes on meanwhile. To stop it: ${session.command("pause", job.name)}`);
+  }
+}
+
+async function finish(session: Session, name: string, first: Run, moreUrls: CrawlPlan["moreUrls"]): Promise<Run[]> {
+  const runs: Run[] = [];
+  for (const run of await submitUrls(session, name, await resumed(session, name, first), moreUrls)) {
+    if (!runs.some(({ number }) => number === run.number)) runs.push(...(await followRuns(session, name, run)));
+  }
+  return runs;
+}
+
+/** A run keeps the rules for links that it started with; new ones take another run. */
+const reachOf = ({ spec }: Job) => stableJson([spec.scope, spec.follow]);
+
+/** Saves the spec, finishes what is unfinished, and then does what is still owed: a retry, or a refresh. */
+async function drive(session: Session, { name, spec, moreUrls }: CrawlPlan, refresh: boolean): Promise<Run[]> {
+  const before = await findJob(session, name);
+  const { job } = await session.client.putJob(name, spec);
+  const runs: Run[] = [];
+  // A small replay, or the first run of a small job, may be over already.
+  const current = activeRun(job) ?? (job.run?.number === before?.run?.number ? null : job.run);
+  if (current) {
+    const fetches = current.kind !== "replay" && current.kind !== "import";
+    if (!before) say(`Job ${name}: crawling.`);
+    else if (current.number === before.run?.number) say(`Job ${name}: resuming run ${current.number}.`);
+    else if (!fetches) say(`Job ${name}: the fields have changed. Extracting the stored pages again, with no fetch.`);
+    runs.push(...(await finish(session, name, current, fetches ? moreUrls : [])));
+
+    const settled = !before || (refresh ? current.kind === "refresh" : fetches && reachOf(before) === reachOf(job));
+    if (settled || runs.some(({ state }) => state === "cancelled" || isActive(state))) return runs;
+  }
+  say(`Job ${name}: ${refresh ? "checking every page again" : "trying only failed and new pages"}.`);
+  const next = await session.client.startRun(name, { kind: refresh ? "refresh" : "retry" });
+  return [...runs, ...(await finish(session, name, next, moreUrls))];
+}
+
+async function crawl(urls: string[], flags: CrawlFlags): Promise<void> {
+  const out = parseDestination(flags.out, { json: flags.json, inputs: [flags.job, ...(flags.urls ?? [])] });
+  const demo = urls.length === 0 && !flags.urls && !flags.sitemap && flags.job === undefined;
+  const plan = demo ? await planDemo(flags) : await planCrawl(urls, flags);
+  if (urls.length > 0 && !plan.spec.follow) say("No link will be followed. To follow links, pass --depth.");
+
+  await withSession(flags, "exclusive", async (session) => {
+    if (session.own) await mentionOtherJobs(session, plan.name);
+    const runs = await interruptibly(session, plan.name, () => drive(session, plan, flags.refresh ?? false));
+    await conclude(session, plan.name, runs, { json: flags.json, out, refreshWith: "add --refresh" });
+  });
+}
+
+export function addCrawl(program: Command): void {
+  const command = program
+    .command("crawl")
+    .summary("crawl sites and write the results")
+    .description(
+      "Crawl from the given URLs, following their links, and write the results. With no URL, crawl a bundled demo " +
+        "shop. Run it again to resume: no stored page is fetched twice.",
+    )
+    .argument("[urls...]", "where to start")
+    .option("--urls <file>", "a list of URLs: text, CSV or TSV; - reads stdin", repeated)
+    .option("--sitemap <url>", "a sitemap, sitemap index, feed or robots.txt", repeated)
+    .option(
+      "--depth <n>",
+      "follow links this deep (default: 10; a list or sitemap: none)",
+      numberIn({ min: 0, max: 10_000 }),
+    )
+    .option("--include <glob>", "follow only paths that match, such as '/p/*'; may be repeated", repeated)
+    .option("--exclude <glob>", "never follow paths that match; may be repeated", repeated);
+  withExtractFlags(command, "a job file, which flags override")
+    .option(
+      "--rate <n>",
+      "requests a second to each domain (default: 2)",
+      numberIn({ min: 0.001, max: 1000, whole: false }),
+    )
+    .option("--concurrency <n>", "requests at once to each domain (default: 2)", numberIn({ min: 1, max: 64 }))
+    .option("--max-pages <n>", "stop at this many pages", numberIn({ min: 1 }))
+    .option("--name <name>", "the job's name (default: from the URLs, or the file's path)")
+    .option("--refresh", "check every page again")
+    .option("--out <file>", OUT_HELP, "results.jsonl");
+  withServerFlags(command)
+    .addHelpText(
+      "after",
+      examples(
+        "pawl crawl https://shop.example --preset product --out products.csv",
+        "pawl crawl https://docs.example --include '/guide/*' --out pages/",
+        "pawl crawl --urls list.csv --field title=h1 --field price=.price",
+        "pawl crawl --job prices.json --refresh",
+      ),
+    )
+    .action(crawl);
+}

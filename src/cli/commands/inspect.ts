@@ -1,0 +1,103 @@
+import type { Command } from "commander";
+import type { Attempt, Job } from "../../contract/shapes";
+import { EXIT } from "../errors";
+import { examples } from "../input/flags";
+import { collect, countWords, describeAlert, describeInventory, describeRun, openAlerts } from "../output/summary";
+import { oneLine, print, printJson, say } from "../output/terminal";
+import { ago, count, figure, table } from "../output/words";
+import { chooseJob, JOB_HELP, type ServerFlags, type Session, withServerFlags, withSession } from "../session";
+
+const MAX_VIOLATIONS_SHOWN = 100;
+
+/** With no server, a run that the tables call `running` is going nowhere. */
+function mentionStandstill(session: Session, jobs: Job[]): void {
+  const waiting = jobs.find(({ run }) => run?.state === "running");
+  if (!session.own || !waiting) return;
+  say(`No Pawl is running on this data folder, so nothing moves. To go on: ${session.command("resume", waiting.name)}`);
+}
+
+function jobRow({ name, run, inventory }: Job): string[] {
+  const alerts = run?.openAlerts ? `; ${count(run.openAlerts, "alert")}` : "";
+  const latest = run ? [`${run.number} ${run.kind}`, run.state, countWords(run) + alerts] : ["none", "", ""];
+  return [name, figure(inventory.results), ...latest];
+}
+
+async function showJob(session: Session, job: Job): Promise<void> {
+  const { run } = job;
+  const when = run?.finishedAt ? `finished ${ago(run.finishedAt)}` : run ? `started ${ago(run.startedAt)}` : "";
+  print(`Job ${job.name}${when && `, whose latest run ${when}`}`);
+  if (run) print(await describeRun(session, job, run));
+  for (const alert of await openAlerts(session, job)) print(describeAlert(alert));
+  print(describeInventory(job.inventory));
+  if (job.nextRefreshAt) print(`Its next scheduled refresh is at ${job.nextRefreshAt}.`);
+}
+
+const status = (name: string | undefined, flags: ServerFlags) =>
+  withSession(flags, "look", async (session) => {
+    const jobs = name ? [await chooseJob(session, name)] : await collect(session.client.jobs());
+    if (flags.json) printJson(name ? jobs[0] : jobs);
+    else if (jobs.length > 1) print(table([["JOB", "RESULTS", "RUN", "STATE", "PAGES"], ...jobs.map(jobRow)]));
+    else if (jobs[0]) await showJob(session, jobs[0]);
+    else say(`There are no jobs. Start one with \`${session.command("crawl", "URL")}\`.`);
+    mentionStandstill(session, jobs);
+  });
+
+function attemptRow({ run, at, outcome, status, tries, reason, detail }: Attempt): string[] {
+  const why = [reason, detail].filter(Boolean).join(": ");
+  return [String(run), at.replace(/\.\d+/, ""), outcome, String(status ?? ""), String(tries), oneLine(why, 200)];
+}
+
+const explain = (first: string, second: string | undefined, flags: ServerFlags) =>
+  withSession(flags, "look", async (session) => {
+    const job = await chooseJob(session, second === undefined ? undefined : first);
+    const explanation = await session.client.explain(job.name, second ?? first);
+    if (flags.json) return printJson(explanation);
+
+    const { canonicalUrl, reason, detail, page, attempts } = explanation;
+    const copy =
+      page?.copy && `${count(page.copy.bytes, "byte")}, from run ${page.copy.run}, ${ago(page.copy.fetchedAt)}`;
+    const facts = { URL: canonicalUrl, State: page?.state, Reason: reason, "Found on": page?.foundOn, Copy: copy };
+    print(oneLine(detail));
+    const rows = Object.entries(facts).flatMap(([label, value]) => (value ? [[label, value]] : []));
+    if (rows.length > 0) print(table(rows, "  "));
+    if (attempts.length === 0) return;
+    print(`\n${table([["RUN", "AT", "OUTCOME", "STATUS", "TRIES", "WHY"], ...attempts.map(attemptRow)])}`);
+  });
+
+const verify = (name: string | undefined, flags: ServerFlags & { quick?: boolean }) =>
+  withSession(flags, "look", async (session) => {
+    const job = await chooseJob(session, name);
+    const { ok, violations } = await session.client.verify(job.name, { bytes: !flags.quick });
+    process.exitCode = ok ? EXIT.succeeded : EXIT.incomplete;
+    if (flags.json) return printJson({ ok, violations });
+
+    for (const { invariant, message, row } of violations.slice(0, MAX_VIOLATIONS_SHOWN)) {
+      print(oneLine(`${invariant}: ${message} ${JSON.stringify(row)}`));
+    }
+    const copies = flags.quick ? "" : ", and every copy matches its receipt";
+    if (ok)
+      return print(`${job.name} is sound: the tables agree on its ${count(job.inventory.pages, "page")}${copies}.`);
+    const hidden = violations.length > MAX_VIOLATIONS_SHOWN ? "; --json lists them all" : "";
+    say(`${job.name} has ${count(violations.length, "violation")}${hidden}.`);
+    say(`To download damaged or missing copies again: ${session.command("retry", job.name)}`);
+  });
+
+export function addInspections(program: Command): void {
+  withServerFlags(program.command("status").argument("[job]", "a job's name; without one, all jobs"))
+    .description("show jobs, their latest runs, and what they hold")
+    .addHelpText("after", examples("pawl status", "pawl status lamps --server https://pawl.example.com --json"))
+    .action(status);
+
+  withServerFlags(program.command("explain").usage("[options] [job] <url>"))
+    .argument("<job>", JOB_HELP)
+    .argument("[url]", "the URL to ask about")
+    .description("say why a URL is, or is not, in the results")
+    .addHelpText("after", examples("pawl explain https://shop.example/p/1", "pawl explain lamps shop.example/p/1"))
+    .action(explain);
+
+  withServerFlags(program.command("verify").argument("[job]", JOB_HELP))
+    .description("check a job's tables, and reread each copy against its receipt")
+    .option("--quick", "check the tables only")
+    .addHelpText("after", examples("pawl verify", "pawl verify lamps --quick"))
+    .action(verify);
+}

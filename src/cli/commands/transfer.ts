@@ -1,0 +1,91 @@
+import { type Command, Option } from "commander";
+import type { ResultFilter, Run } from "../../client";
+import { ImportRequest } from "../../contract/requests";
+import { conclude, interruptibly } from "../conclude";
+import { followRuns } from "../follow";
+import { readInput } from "../input/files";
+import { examples, numberIn } from "../input/flags";
+import { checked, parseJsonFile } from "../input/job-file";
+import { FORMATS, type Format, OUT_HELP, parseDestination } from "../output/destination";
+import { saveResults } from "../output/results";
+import { printJson } from "../output/terminal";
+import { chooseJob, JOB_HELP, type ServerFlags, type Session, withServerFlags, withSession } from "../session";
+import { refuseWhileActive } from "./control";
+
+/** Cloudflare refuses a larger request. */
+const MAX_IMPORT_MEGABYTES = 100;
+
+const isWarc = (bytes: Buffer) =>
+  bytes.toString("hex", 0, 2) === "1f8b" || /^\s*WARC\//.test(bytes.toString("utf8", 0, 20));
+
+/** Reads and checks the file, and gives the request that imports it. */
+async function readImport(path: string): Promise<(session: Session, job: string) => Promise<Run>> {
+  const bytes = await readInput(path, MAX_IMPORT_MEGABYTES);
+  if (isWarc(bytes) || /\.warc(\.gz)?$/i.test(path))
+    return ({ client }, job) => client.importWarc(job, new Blob([bytes]));
+  const value = parseJsonFile(bytes, path);
+  const heading = `${path} is neither a WARC nor {"pages": [{"url", "html"}]}:`;
+  const { pages } = checked(ImportRequest, Array.isArray(value) ? { pages: value } : value, heading);
+  return ({ client }, job) => client.importPages(job, pages);
+}
+
+async function importFile(first: string, second: string | undefined, flags: ServerFlags & { out?: string }) {
+  const path = second ?? first;
+  const out = flags.out === undefined ? undefined : parseDestination(flags.out, { json: flags.json, inputs: [path] });
+  const send = await readImport(path);
+  await withSession(flags, "work", async (session) => {
+    const job = await chooseJob(session, second === undefined ? undefined : first);
+    refuseWhileActive(session, job);
+    const run = await send(session, job.name);
+    const runs = await interruptibly(session, job.name, () => followRuns(session, job.name, run));
+    await conclude(session, job.name, runs, { json: flags.json, out });
+  });
+}
+
+type ExportFlags = ServerFlags & ResultFilter & { out: string; format?: Format };
+
+async function exportResults(name: string | undefined, flags: ExportFlags): Promise<void> {
+  // On stdout the export is the JSON.
+  const json = flags.json && flags.out !== "-";
+  const out = parseDestination(flags.out, { format: flags.format });
+  await withSession(flags, "look", async (session) => {
+    const job = await chooseJob(session, name);
+    const { afterSeq, gone, domain, missing } = flags;
+    await saveResults(session, job, out, { afterSeq, gone, domain, missing });
+    if (json) printJson({ job: job.name, out: out.path, format: out.format });
+  });
+}
+
+export function addTransfers(program: Command): void {
+  const importing = program
+    .command("import")
+    .usage("[options] [job] <file>")
+    .description("add pages obtained elsewhere to a job, with no fetch")
+    .argument("<job>", JOB_HELP)
+    .argument("[file]", 'a WARC, or JSON: {"pages": [{"url", "html", "fetchedAt"}]}')
+    .option("--out <file>", `write the results afterwards: ${OUT_HELP}`);
+  withServerFlags(importing)
+    .addHelpText("after", examples("pawl import lamps site.warc.gz", "pawl import lamps pages.json"))
+    .action(importFile);
+
+  const exporting = program
+    .command("export")
+    .description("write a job's results, or its pages as a WARC")
+    .argument("[job]", JOB_HELP)
+    .option("--out <file>", OUT_HELP, "-")
+    .addOption(new Option("--format <name>", "if not by the extension").choices(FORMATS))
+    .option("--after-seq <n>", "only results that changed after this `seq`", numberIn({ min: 0 }))
+    .option("--gone", "include results that are gone")
+    .option("--domain <domain>", "only this domain's")
+    .option("--missing <field>", "only results that lack this field");
+  withServerFlags(exporting)
+    .addHelpText(
+      "after",
+      examples(
+        "pawl export lamps --out lamps.csv",
+        "pawl export docs --out pages/",
+        "pawl export lamps --missing price | jq .url",
+      ),
+    )
+    .action(exportResults);
+}

@@ -1,0 +1,96 @@
+import { existsSync } from "node:fs";
+import { basename } from "node:path";
+import type { Command } from "commander";
+import { type ExtractSpec, presetOf } from "../../contract/extract-spec";
+import type { Trial, TrialRequest } from "../../contract/requests";
+import { normaliseStartUrl, showInvalidUrl } from "../../frontier/entries";
+import { EXIT, UsageError } from "../errors";
+import { type ExtractFlags, overrideExtract, withExtractFlags } from "../input/extract-flags";
+import { examples } from "../input/flags";
+import { readJobFile } from "../input/job-file";
+import { readSavedPage } from "../input/saved-page";
+import { oneLine, print, printJson, say } from "../output/terminal";
+import { count, showValue, table } from "../output/words";
+import { type ServerFlags, withServerFlags, withSession } from "../session";
+
+const MAX_ITEMS_SHOWN = 5;
+const MAX_RIVALS_SHOWN = 3;
+
+type TryFlags = ExtractFlags & ServerFlags & { url?: string };
+
+function addressOf(text: string): string {
+  const url = normaliseStartUrl(text);
+  if (!url) throw new UsageError(`"${showInvalidUrl(text)}" is neither a file nor an http(s) URL.`);
+  return url;
+}
+
+async function pageOf(page: string, flags: TryFlags): Promise<Omit<TrialRequest, "extract">> {
+  // "page.html" could be a host's name, but a missing file is the likelier story.
+  const isPath =
+    page === "-" || existsSync(page) || /^\.*[/\\](?!\/)|^[^/]*\.(x?html?|json|xml|txt)$|^[^./:]+\//i.test(page);
+  if (!isPath) return { url: addressOf(page) };
+  const url = flags.url ? addressOf(flags.url) : `https://saved.invalid/${encodeURIComponent(basename(page))}`;
+  return { url, html: await readSavedPage(page) };
+}
+
+function describeItem({ key, keyKind, data, sources, candidates }: Trial["items"][number]): string {
+  const width = Math.min(60, Math.max(24, (process.stdout.columns || 110) - 44));
+  const origin = (strategy: string, confidence: number) => `${strategy} ${confidence.toFixed(2)}`;
+  const rows = Object.entries(data).flatMap(([field, value]) => {
+    const winner = sources[field];
+    const proposed = candidates[field] ?? [];
+    const winning = proposed.find(({ strategy }) => strategy === winner?.strategy);
+    const rivals = proposed.filter((candidate) => candidate !== winning).slice(0, MAX_RIVALS_SHOWN);
+    return [
+      [field, showValue(value, width), winner ? origin(winner.strategy, winner.confidence) : ""],
+      ...rivals.map((rival) => {
+        const agrees = JSON.stringify(rival.value) === JSON.stringify(winning?.value);
+        return [
+          "",
+          agrees ? "· agrees" : `· or ${showValue(rival.value, width - 5)}`,
+          origin(rival.strategy, rival.confidence),
+        ];
+      }),
+    ];
+  });
+  return `Key ${oneLine(key)} (${keyKind})\n${table(rows, "  ")}`;
+}
+
+function whyNoResult(extract: ExtractSpec): string {
+  if (extract.include.length > 0) return "Does its URL match `extract.include`?";
+  if (extract.items) return "`items` matched nothing.";
+  return presetOf(extract) === "product" ? "It does not look like one product's page." : "No field has a value.";
+}
+
+async function tryPage(page: string, flags: TryFlags): Promise<void> {
+  const extract = overrideExtract(flags.job ? (await readJobFile(flags.job)).extract : undefined, flags);
+  const request = { ...(await pageOf(page, flags)), extract };
+  const trial = await withSession(flags, "trial", ({ client }) => client.extract(request));
+
+  if (flags.json) printJson(trial);
+  else if (trial.items.length > 0) print(trial.items.slice(0, MAX_ITEMS_SHOWN).map(describeItem).join("\n\n"));
+  for (const warning of trial.warnings) say(`Warning: ${oneLine(warning)}`);
+  const hidden = !flags.json && trial.items.length > MAX_ITEMS_SHOWN ? "; --json shows them all" : "";
+  if (trial.items.length === 0) say(`The page gives no result. ${whyNoResult(extract)}`);
+  else say(`${count(trial.items.length, "result")} and ${count(trial.links.length, "link")}${hidden}.`);
+  process.exitCode = trial.items.length === 0 ? EXIT.incomplete : EXIT.succeeded;
+}
+
+export function addTry(program: Command): void {
+  const command = program
+    .command("try")
+    .summary("show what one page yields, field by field")
+    .description("Show each field's value on one page, the strategy that won, and its rivals. Nothing is stored.")
+    .argument("<page>", "a URL, a saved file, or - for stdin");
+  withExtractFlags(command, "take the fields from this job file").option("--url <url>", "where a saved file came from");
+  withServerFlags(command)
+    .addHelpText(
+      "after",
+      examples(
+        "pawl try https://shop.example/p/1 --preset product",
+        "pawl try saved.html --field title=h1 --field price=.price",
+        "pawl try https://shop.example/lamps --job list.json --json",
+      ),
+    )
+    .action(tryPage);
+}

@@ -1,0 +1,99 @@
+import { type ParseError, parse, printParseErrorCode, visit } from "jsonc-parser";
+import type { z } from "zod";
+import type { Issue } from "../../contract/shapes";
+import { Spec, StartUrl } from "../../contract/spec";
+import { listIssues, UsageError } from "../errors";
+import { oneLine } from "../output/terminal";
+import { decodeText, readInput } from "./files";
+
+const MAX_MEGABYTES = 200;
+const MAX_NESTING = 100;
+
+/** A union's own message is "Invalid input". The branch whose type fits the value knows what is wrong with it. */
+function explainIssue(issue: z.core.$ZodIssue, parent: PropertyKey[] = []): Issue[] {
+  const path = [...parent, ...issue.path];
+  if (issue.code === "unrecognized_keys") {
+    return issue.keys.map((key) => ({ path: [...path, key].join("."), message: "Unknown key" }));
+  }
+  const fitting =
+    issue.code === "invalid_union" &&
+    issue.errors.find((branch) => !branch.some((inner) => inner.code === "invalid_type" && inner.path.length === 0));
+  if (fitting) return fitting.flatMap((inner) => explainIssue(inner, path));
+  return [{ path: path.join("."), message: issue.message }];
+}
+
+export function checked<T>(schema: z.ZodType<T>, value: unknown, heading: string): T {
+  const outcome = schema.safeParse(value);
+  if (outcome.success) return outcome.data;
+  throw new UsageError(
+    listIssues(
+      heading,
+      outcome.error.issues.flatMap((issue) => explainIssue(issue)),
+    ),
+  );
+}
+
+/** JSON would let the second of two equal keys win in silence. */
+function refuseRepeatedKeys(text: string, path: string): void {
+  const open: Set<string>[] = [];
+  const enter = () => {
+    if (open.push(new Set()) > MAX_NESTING) throw new UsageError(`${path} nests deeper than ${MAX_NESTING} levels.`);
+  };
+  const leave = () => void open.pop();
+  visit(text, {
+    onObjectBegin: enter,
+    onArrayBegin: enter,
+    onObjectEnd: leave,
+    onArrayEnd: leave,
+    onObjectProperty(key, _offset, _length, line) {
+      if (open.at(-1)?.has(key)) throw new UsageError(`${path}, line ${line + 1}: the key "${key}" is given twice.`);
+      open.at(-1)?.add(key);
+    },
+  });
+}
+
+function syntaxError(text: string, path: string, { error, offset }: ParseError): UsageError {
+  const before = text.slice(0, offset).split(/\r\n?|\n/);
+  const near = oneLine(text.slice(offset, offset + 200).split(/[\r\n]/)[0] ?? "", 40);
+  const cause = printParseErrorCode(error)
+    .replace(/\B[A-Z]/g, " $&")
+    .toLowerCase();
+  const place = `${path}, line ${before.length}, column ${(before.at(-1)?.length ?? 0) + 1}`;
+  const hint = /^['‘’“”]/.test(near)
+    ? ' JSON needs straight double quotes (").'
+    : cause === "invalid escape character"
+      ? " In JSON a backslash is written twice (\\\\d)."
+      : "";
+  return new UsageError(`${place}: ${cause}${near ? ` at ${near}` : " at the end of the file"}.${hint}`);
+}
+
+/** JSON as people write it: with comments, trailing commas, a byte order mark, or in UTF-16. */
+export function parseJsonFile(bytes: Uint8Array, path: string): unknown {
+  // Outside a string, the spaces that a web page or a word processor leaves are spaces.
+  const text = decodeText(bytes).replace(
+    /"(?:[^"\\\r\n]|\\.)*"|\/\/.*|[\u00a0\u2000-\u200b\u202f\u3000\ufeff]/g,
+    (match) => (match.length === 1 ? " " : match),
+  );
+  if (text.trim() === "") throw new UsageError(`${path} is empty.`);
+  refuseRepeatedKeys(text, path);
+  const errors: ParseError[] = [];
+  const value: unknown = parse(text, errors, { allowTrailingComma: true });
+  if (errors[0]) throw syntaxError(text, path, errors[0]);
+  return value;
+}
+
+/** A file's list may be longer than one request's. */
+const FileSpec = Spec.extend({ urls: StartUrl.array().default([]) });
+
+export function parseJobFile(bytes: Uint8Array, path: string): Spec {
+  const value = parseJsonFile(bytes, path);
+  if (typeof value !== "object" || value === null || Array.isArray(value)) {
+    throw new UsageError(`${path} must hold one JSON object, the job's spec. A list of URLs goes to --urls.`);
+  }
+  const { $schema: _, ...spec } = value as Record<string, unknown>;
+  return checked(FileSpec, spec, `${path} is not a valid job:`);
+}
+
+export async function readJobFile(path: string): Promise<Spec> {
+  return parseJobFile(await readInput(path, MAX_MEGABYTES), path);
+}

@@ -1,0 +1,61 @@
+import { resolve } from "node:path";
+import { pipeline } from "node:stream";
+import { createGunzip, createGzip } from "node:zlib";
+import { ConnectionError, type Job, type ResultFilter } from "../../client";
+import { Failure, fileError, UsageError } from "../errors";
+import type { Session } from "../session";
+import type { Destination } from "./destination";
+import { writeMarkdownFiles } from "./markdown-files";
+import { escapeControls, plain, say } from "./terminal";
+import { writeWholeFile } from "./whole-file";
+import { count } from "./words";
+
+type Bytes = AsyncIterable<Uint8Array>;
+
+/** JSON Lines as one JSON array. A line break occurs only at the end of a result. */
+async function* asArray(lines: Bytes): Bytes {
+  let separator = "\n";
+  yield Buffer.from("[");
+  for await (const chunk of lines) {
+    const text = Buffer.from(chunk).toString("latin1");
+    yield Buffer.from(separator + text.replace(/\n$/, "").replaceAll("\n", ",\n"), "latin1");
+    separator = text.endsWith("\n") ? ",\n" : "";
+  }
+  yield Buffer.from("\n]\n");
+}
+
+/** Compresses or expands, as the file's name says. A WARC arrives as gzip, and the others as text. */
+function packed(bytes: Bytes, { format, gzip, path }: Destination): Bytes {
+  if (path === "-" || gzip === (format === "warc")) return bytes;
+  // An error reaches the reader of the last stream, so the callback has nothing to do.
+  return pipeline(bytes, gzip ? createGzip() : createGunzip(), () => {});
+}
+
+async function writeStdout(bytes: Bytes, { format }: Destination): Promise<void> {
+  if (format === "warc" && process.stdout.isTTY) throw new UsageError("A WARC is binary: pass --out FILE.warc.gz.");
+  const decoder = new TextDecoder();
+  const harmless = format === "csv" ? plain : escapeControls;
+  for await (const chunk of bytes) {
+    const output = process.stdout.isTTY ? harmless(decoder.decode(chunk, { stream: true })) : chunk;
+    await new Promise<void>((done, fail) => process.stdout.write(output, (error) => (error ? fail(error) : done())));
+  }
+}
+
+/** Writes a job's results, and says where they are. If the export breaks off, an earlier file stays as it was. */
+export async function saveResults({ client }: Session, job: Job, out: Destination, filter: ResultFilter = {}) {
+  try {
+    if (out.format === "markdown") {
+      const files = await writeMarkdownFiles(out.path, job.name, client.results(job.name, filter));
+      return say(`The results are in ${resolve(out.path)} (${count(files, "Markdown file")}).`);
+    }
+    const exported = client.export(job.name, out.format === "json" ? "jsonl" : out.format, filter);
+    const bytes = packed(out.format === "json" ? asArray(exported) : exported, out);
+    if (out.path === "-") return await writeStdout(bytes, out);
+    await writeWholeFile(out.path, bytes);
+    say(`The results are in ${resolve(out.path)}`);
+  } catch (error) {
+    if (!(error instanceof ConnectionError)) throw fileError(`write ${out.path}`, error);
+    const kept = out.path === "-" ? "The output is incomplete" : `${out.path} was left as it was`;
+    throw new Failure(`${error.message} ${kept}, and the job has lost nothing. Run this again.`);
+  }
+}

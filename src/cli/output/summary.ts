@@ -1,0 +1,112 @@
+import type { Reason } from "../../contract/reasons";
+import type { Alert } from "../../contract/reports";
+import { type Inventory, isActive, type Job, type Page, type Run } from "../../contract/shapes";
+import type { Session } from "../session";
+import { finishedPages } from "./progress";
+import { oneLine } from "./terminal";
+import { ago, count, figure, percent, REASON_WORDS } from "./words";
+
+/** How many failed or skipped pages are read in search of examples. */
+const SCAN_LIMIT = 3000;
+const examplesFor = (reason: Reason) => (reason === "invalid_url" ? 20 : 5);
+/** Skips that are the job working as it was told to. They get a count and no examples. */
+const ROUTINE: Reason[] = ["duplicate", "fresh", "max_depth", "max_pages", "cancelled"];
+
+export async function collect<T>(items: AsyncIterable<T>, limit = Number.POSITIVE_INFINITY): Promise<T[]> {
+  const all: T[] = [];
+  for await (const item of items) if (all.push(item) >= limit) break;
+  return all;
+}
+
+export async function openAlerts({ client }: Session, job: Job): Promise<Alert[]> {
+  if (!job.run?.openAlerts) return [];
+  return (await collect(client.alerts(job.name, { limit: 1000 }))).filter((alert) => !alert.resolvedAt);
+}
+
+/** The pages that this run failed or skipped, as far as their latest attempt is still this run's. */
+async function troubledPages({ client }: Session, job: string, run: Run): Promise<Page[]> {
+  const pages: Page[] = [];
+  for (const state of ["failed", "skipped"] as const) {
+    if (run.counts[state] > 0) pages.push(...(await collect(client.pages(job, { state, limit: 1000 }), SCAN_LIMIT)));
+  }
+  return pages.filter((page) => page.latestAttempt?.run === run.number);
+}
+
+function retainedWords(run: Run, pages: Page[]): string {
+  const failed = pages.filter((page) => page.latestAttempt?.outcome === "failed");
+  const retained = failed.filter((page) => page.copy && page.latestAttempt?.reason !== "corrupt_copy").length;
+  if (retained === 0) return "";
+  if (retained === failed.length) return "; earlier copies retained";
+  return `; earlier copies retained for ${failed.length < run.counts.failed ? "at least " : ""}${figure(retained)}`;
+}
+
+export function countWords(run: Run): string {
+  const { saved, unchanged, skipped, failed, pending, leased } = run.counts;
+  const parts = Object.entries({ saved, unchanged, skipped, waiting: pending + leased + run.deferred, failed });
+  const said = parts.filter(([, n]) => n > 0).map(([word, n]) => `${figure(n)} ${word}`);
+  return said.join(", ") || (isActive(run.state) ? "no page yet" : "nothing to do");
+}
+
+function reasonLines(run: Run, pages: Page[]): string[] {
+  return (Object.entries(run.reasons) as [Reason, number][])
+    .filter(([, n]) => n > 0)
+    .sort(([, a], [, b]) => b - a)
+    .flatMap(([reason, n]) => {
+      const attempts = pages.flatMap(({ latestAttempt }) => (latestAttempt?.reason === reason ? [latestAttempt] : []));
+      const shown = ROUTINE.includes(reason) ? [] : attempts.slice(0, examplesFor(reason));
+      return [
+        `  ${figure(n)} ${reason}: ${REASON_WORDS[reason] ?? "see the docs"}`,
+        ...shown.map(({ url, detail, status }) => {
+          const why = detail ?? (status === null ? "" : `HTTP ${status}`);
+          return `      ${oneLine(url, 300)}${why && `  (${oneLine(why, 120)})`}`;
+        }),
+        ...(shown.length > 0 && n > shown.length ? [`      and ${figure(n - shown.length)} more`] : []),
+      ];
+    });
+}
+
+function limitLines({ stoppedBy }: Run, { spec }: Job): string[] {
+  return stoppedBy.map((limit) =>
+    limit === "max_pages"
+      ? `The limit of ${count(spec.limits.maxPages, "page")} left pages out (max_pages). Raise --max-pages to get them.`
+      : `The depth limit of ${spec.follow?.maxDepth ?? 0} left pages out (max_depth). Raise --depth to get them.`,
+  );
+}
+
+/** What one run did, and whatever about it needs the user's eye. */
+export async function describeRun(session: Session, job: Job, run: Run): Promise<string> {
+  const pages = await troubledPages(session, job.name, run);
+  return [
+    `Run ${run.number} (${run.kind}) ${run.state}: ${countWords(run)}${retainedWords(run, pages)}.`,
+    ...(run.pausedBecause ? [`Pawl paused it: ${oneLine(run.pausedBecause)}`] : []),
+    ...reasonLines(run, pages),
+    ...run.sitemapErrors.map(({ url, reason }) => `  The sitemap ${oneLine(url, 300)} failed (${reason}).`),
+    ...limitLines(run, job),
+    ...(run.openQuestions > 0
+      ? [`The model left questions open on ${count(run.openQuestions, "page")}. A retry asks them again.`]
+      : []),
+  ].join("\n");
+}
+
+export function describeAlert({ kind, field, domain, baseline, observed, examples, run }: Alert): string {
+  const what = kind === "fill_drop" ? "is filled on" : "comes from its usual strategy on";
+  const example = examples[0] ? `\n      such as ${oneLine(examples[0], 300)}` : "";
+  const change = `${percent(observed)} of results, down from ${percent(baseline)}`;
+  return `Alert (${kind}, since run ${run}): ${oneLine(field)} on ${domain} ${what} ${change}.${example}`;
+}
+
+export function describeInventory({ pages, results, retained }: Inventory): string {
+  const stale = retained > 0 ? `, ${figure(retained)} of them retained from earlier copies` : "";
+  return `The job holds ${count(pages, "page")} and ${count(results, "result")}${stale}.`;
+}
+
+/** How old the pages are that a retry left alone: no older than the last run that asked for every page. */
+export async function describeRest({ client }: Session, job: Job, retry: Run): Promise<string | null> {
+  if (job.inventory.pages <= finishedPages(retry)) return null;
+  const runs = (await collect(client.runs(job.name, { limit: 1000 }))).sort((a, b) => a.number - b.number);
+  const complete = runs.findLast((run) => run.kind === "refresh" && run.state !== "cancelled" && !run.reasons.fresh);
+  const since = complete ?? runs[0];
+  if (!since || since.number === retry.number) return null;
+  const which = finishedPages(retry) === 0 ? "The pages" : "The other pages";
+  return `${which} were not fetched again; the oldest is from ${ago(since.startedAt)}.`;
+}
