@@ -61,17 +61,32 @@ export function invalidEntry(text: string, via: Via): Entry {
   return { url: showInvalidUrl(text), domain: "", site: "", depth: 0, via };
 }
 
-/** The parts of an entry that follow from the URL alone. The domain is that of the host that gets the request. */
-export function addressOf(url: URL, canonical: string): Pick<Entry, "url" | "href" | "domain"> {
-  const href = requestedForm(url);
-  return { url: canonical, ...(href === canonical ? {} : { href }), domain: domainOf(url) };
+/** The part of an entry that follows from the URL alone. The domain is that of the host that gets the request. */
+export type Address = { url: string; href: string; domain: string };
+
+export function addressOf(url: URL, canonical: string): Address {
+  return { url: canonical, href: requestedForm(url), domain: domainOf(url) };
+}
+
+/** No spread here: this runs for every link of every page. */
+export function entryOf(
+  { url, href, domain }: Address,
+  site: string,
+  depth: number,
+  via: Via,
+  foundOn?: string,
+): Entry {
+  const entry: Entry = { url, domain, site, depth, via };
+  if (foundOn !== undefined) entry.foundOn = foundOn;
+  if (href !== url) entry.href = href;
+  return entry;
 }
 
 function listEntry(text: string, rules: Rules): Entry {
   const url = parseTypedUrl(text);
   const canonical = url && !url.username && !url.password ? canonicalise(url, rules.canonical) : null;
   if (!url || !canonical) return invalidEntry(text, "list");
-  return { ...addressOf(url, canonical), site: siteOf(url), depth: 0, via: "list" };
+  return entryOf(addressOf(url, canonical), siteOf(url), 0, "list");
 }
 
 /** Entries for the URLs that a user listed. Of several spellings the first is kept, with the first `meta` given. */

@@ -2,13 +2,13 @@ import type { Entry, Via } from "../contract/entry";
 import type { Rules } from "../contract/spec";
 import { cached } from "./cache";
 import { canonicalise } from "./canonical";
-import { addressOf } from "./entries";
+import { type Address, addressOf, entryOf } from "./entries";
 import { refuseByRules, type ScopeContext, siteInScope, yearOf } from "./scope";
 import { parseHttpUrl } from "./url";
 
 export type Found = { links: string[]; next: string[]; counted: string | null };
 
-type Target = { host: string; address: Pick<Entry, "url" | "href" | "domain"> };
+type Target = { host: string; address: Address };
 type ReadLink = (href: string) => Target | null;
 
 const CACHED_CHARACTERS = 1_500_000;
@@ -61,7 +61,7 @@ export function linkEntries(
     const site = sites.get(target.host);
     if (!site) return;
     seen.add(target.address.url);
-    (depth > maxDepth ? beyond : within).push({ ...target.address, site, depth, via, foundOn: from.url });
+    (depth > maxDepth ? beyond : within).push(entryOf(target.address, site, depth, via, from.url));
   }
 
   // Pagination first, so that a URL that is also a plain link keeps the lower depth.

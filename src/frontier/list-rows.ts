@@ -11,24 +11,26 @@ const isCommentRow = ([first = "", ...rest]: string[]) =>
 
 function parseRows(text: string, delimiter: string): Row[] {
   const rows: Row[] = [];
-  let line = 1;
+  let lastLine = 0;
   try {
     parse(text, {
       delimiter,
       record_delimiter: "\n",
       relax_column_count: true,
       relax_quotes: true,
+      skip_empty_lines: true,
       on_record(record: string[], { lines }) {
         const cells = record.map((cell) => cell.trim());
         // Blank, or the rule under a Markdown table's header.
         const isBlank = cells.every((cell) => /^(?::?-{2,}:?)?$/.test(cell));
-        if (!isBlank && !isCommentRow(cells)) rows.push({ line, cells });
-        line = lines + 1;
+        if (!isBlank && !isCommentRow(cells)) rows.push({ line: lines + 1 - record.join().split("\n").length, cells });
+        lastLine = lines;
         return null;
       },
     });
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
+    const line = text.split("\n").findIndex((each, index) => index >= lastLine && each !== "") + 1;
     throw new ListError(error.code === "CSV_QUOTE_NOT_CLOSED" ? "a quote is never closed" : error.message, line);
   }
   return rows;

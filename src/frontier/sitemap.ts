@@ -1,7 +1,7 @@
 import type { Entry } from "../contract/entry";
 import { GzipError, gunzipIfPacked, withHead } from "../contract/gunzip";
 import { canonicalise } from "./canonical";
-import { addressOf, invalidEntry } from "./entries";
+import { addressOf, entryOf, invalidEntry } from "./entries";
 import { refuseByRules, type ScopeContext, siteInScope, yearOf } from "./scope";
 import { SitemapError, type SitemapFormat, type SitemapItem } from "./sitemap-item";
 import { TextSitemap } from "./sitemap-text";
@@ -119,7 +119,7 @@ export function sitemapEntries(items: SitemapItem[], sitemapUrl: string, context
     }
     const site = siteInScope(url.host, context);
     if (site === null || entries.has(canonical) || refuseByRules(url, canonical, rules, "sitemap", year)) continue;
-    entries.set(canonical, { ...addressOf(url, canonical), site, depth: 0, via: "sitemap", foundOn: sitemapUrl });
+    entries.set(canonical, entryOf(addressOf(url, canonical), site, 0, "sitemap", sitemapUrl));
   }
   return [...entries.values()];
 }
