@@ -47,7 +47,10 @@ export type Report =
 
 export type RobotsReading =
   /** Empty if there is no file. */
-  { kind: "read"; body: Uint8Array } | ({ kind: "failed"; startedAt: number } & Trouble) | { kind: "abandoned" };
+  | { kind: "read"; body: Uint8Array }
+  /** `origin` is the last one on this domain that the redirects led to. */
+  | ({ kind: "failed"; origin: string; startedAt: number } & Trouble)
+  | { kind: "abandoned" };
 
 export type GateRpc = {
   /** Waits its turn, first come first served, but never past the request's deadline. */

@@ -70,6 +70,9 @@ export const BLOCK_SENTENCE = new RegExp(
   "i",
 );
 
+/** A heading that proves nothing alone, but says what a CAPTCHA under it is for. */
+export const VAGUE_HEADING = /security|verif|human|\b(ro)?bots?\b|captcha|one more step|before you|please wait/i;
+
 export const CAPTCHA_WIDGET = /(?:^|\s)(?:g-recaptcha|h-captcha|cf-turnstile|frc-captcha|captcha)(?:\s|$)/i;
 
 /** A page that describes a product or an article to machines is content, whatever it is called. */

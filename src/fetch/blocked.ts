@@ -6,6 +6,7 @@ import {
   CHALLENGE_HEADERS,
   CHALLENGE_MARKUP,
   CONTENT_MARKUP,
+  VAGUE_HEADING,
 } from "./block-signs";
 import { mediaTypeOf } from "./content-type";
 
@@ -78,8 +79,9 @@ function blockInPage(html: string, status: number): string | null {
   if (heading) return `A block page headed "${heading.slice(0, 100)}"`;
   const sentence = page.text.match(BLOCK_SENTENCE)?.[0];
   if (sentence) return `A block page that says "${sentence}"`;
-  const nothingElse = status >= 400 || (!page.hasH1 && page.links <= 3 && page.text.length < 200);
-  return page.widget && nothingElse ? "A page that holds only a CAPTCHA" : null;
+  const nothingElse = !page.hasH1 && page.links <= 3 && page.text.length < 200;
+  const guardsPage = status >= 400 || nothingElse || page.headings.some((text) => VAGUE_HEADING.test(text));
+  return page.widget && guardsPage ? "A page that holds only a CAPTCHA" : null;
 }
 
 /** Says what kind of challenge, CAPTCHA or access-denied page this is, or null if it is none. */

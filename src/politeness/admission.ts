@@ -58,9 +58,7 @@ function checkOrigin(state: GateState, applicant: Applicant, now: number): SlotA
     return null;
   }
   if (now >= setback.retryAt) return null;
-  if (setback.hopeless) {
-    return { kind: "down", reason: setback.reason, detail: `${url.host} has never answered. ${setback.detail}` };
-  }
+  if (setback.hopeless) return { kind: "down", reason: setback.reason, detail: setback.detail };
   const patienceEnd = givesUpAt(applicant, setback.since);
   if (now >= patienceEnd) return down(applicant, setback.detail);
   const hasSiblings = state.answeredOrigins.some((origin) => origin !== url.origin);

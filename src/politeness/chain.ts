@@ -54,6 +54,7 @@ export class Chain<Body> {
   private readonly cookies = new ChainCookies();
   private readonly redirects: Exchange["redirects"] = [];
   private elapsedMs = 0;
+  private lastUrl: URL | null = null;
 
   constructor(
     private readonly deps: PoliteDeps,
@@ -138,6 +139,7 @@ export class Chain<Body> {
     const gate = await this.obtainSlot(url);
     if (!(gate instanceof GateCalls)) return gate;
     this.underway = true;
+    this.lastUrl = url;
     const startedAt = this.deps.clock.now();
     const hop = await gate.holding(this.exchange(url, headers, this.read));
     this.elapsedMs += this.deps.clock.now() - startedAt;
@@ -194,7 +196,8 @@ export class Chain<Body> {
     let reading: RobotsReading = { kind: "read", body: end.kind === "loaded" ? end.body : new Uint8Array() };
     if (end.kind === "deferred") reading = { kind: "abandoned" };
     if (end.kind === "failed" && (end.retryable || end.reason === "domain_down")) {
-      reading = { kind: "failed", startedAt: now - chain.elapsedMs, ...troubleOf(end, request.limits, now) };
+      const { origin } = chain.lastUrl && domainOf(chain.lastUrl) === domainOf(url) ? chain.lastUrl : url;
+      reading = { kind: "failed", origin, startedAt: now - chain.elapsedMs, ...troubleOf(end, request.limits, now) };
     }
     if (!(await gate.settleRobots(reading))) return this.gateFailed();
     return end.kind === "deferred" ? end : null;

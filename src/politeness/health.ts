@@ -7,6 +7,7 @@ import { cutRate, recoverRate } from "./throttle";
 
 const MAX_GOOD_URLS = 3;
 const MAX_ORIGINS = 200;
+const LIMITER_WINDOW_MS = 1000;
 
 /** A finished request, as the gate sees it. */
 export type Finished = { request: SlotRequest; slot: Slot; limits: DomainLimits; now: number };
@@ -22,13 +23,16 @@ export function dropSetback(state: GateState, origin: string): void {
 export function recordSetback(
   state: GateState,
   request: SlotRequest,
-  failure: Trouble & { robots: boolean; startedAt: number },
+  failure: Trouble & { origin: string; robots: boolean; startedAt: number },
   now: number,
 ): void {
   const { origin } = new URL(request.url);
   const last = state.setbacks.find((setback) => setback.origin === origin);
-  const everAnswered = state.answeredOrigins.includes(origin);
-  const next = afterOriginFailure(last, { ...failure, origin, everAnswered }, request.limits, now);
+  const everAnswered = state.answeredOrigins.includes(failure.origin);
+  const detail = everAnswered
+    ? `robots.txt could not be read: ${failure.detail}`
+    : `${failure.origin} has never answered. ${failure.detail}`;
+  const next = afterOriginFailure(last, { ...failure, origin, everAnswered, detail }, request.limits, now);
   state.setbacks = [next, ...state.setbacks.filter((setback) => setback !== last)].slice(0, MAX_ORIGINS);
 }
 
@@ -43,6 +47,10 @@ function recordFailure(state: GateState, { request, slot, limits, now }: Finishe
   if (trouble.status === 429) {
     // A request that left before the last cut says nothing about the new rate.
     if (!slot.probe && state.throttle && slot.grantedAt <= state.throttle.cutAt) return;
+    // A limiter refuses everything until its window has passed. Asking on would cut the rate far below its limit.
+    if (state.throttle && now - state.throttle.cutAt < 2 * LIMITER_WINDOW_MS) {
+      state.pausedUntil = Math.max(state.pausedUntil, now + LIMITER_WINDOW_MS);
+    }
     state.throttle = cutRate(rateInForce(state, limits.requestsPerSecond), now);
   }
   // One broken page, tried again and again, is no outage. robots.txt stands for all the pages that wait on it.
@@ -65,7 +73,7 @@ export function recordReport(state: GateState, finished: Finished, report: Repor
   if (report.health === "failed") {
     if (state.answeredOrigins.includes(origin) || slot.url !== request.url) recordFailure(state, finished, report);
     else if (request.purpose === "page") {
-      recordSetback(state, request, { ...report, robots: false, startedAt: slot.grantedAt }, now);
+      recordSetback(state, request, { ...report, origin, robots: false, startedAt: slot.grantedAt }, now);
     }
     return;
   }

@@ -16,6 +16,7 @@ async function tryOnce<Body>(
 ): Promise<PoliteOutcome<Body>> {
   const chain = new Chain(deps, request, purpose, read);
   const end = await chain.follow(request.url);
+  if (end.kind === "deferred") return { ...end, until: Math.ceil(end.until) };
   if (end.kind !== "failed") return end;
 
   const { retryable, ...failure } = end;

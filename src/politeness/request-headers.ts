@@ -3,10 +3,7 @@ import { productToken } from "./robots";
 
 export const USER_AGENT = "Pawl/0.1 (web crawler)";
 
-const DEFAULTS = {
-  accept: "text/html,application/xhtml+xml,application/xml;q=0.9,application/json;q=0.9,*/*;q=0.8",
-  "accept-encoding": "gzip, br",
-};
+const ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,application/json;q=0.9,*/*;q=0.8";
 
 function userAgentOf(headers: Record<string, string>): string {
   return Object.entries(headers).find(([name]) => name.toLowerCase() === "user-agent")?.[1] || USER_AGENT;
@@ -21,11 +18,13 @@ export function agentsOf(headers: Record<string, string>): string[] {
 
 /** What the job sends to this URL, before cookies and validators. */
 export function headersFor(request: PoliteRequest, url: URL): Headers {
-  const headers = new Headers(DEFAULTS);
+  const headers = new Headers({ accept: ACCEPT });
   if (request.mayReceiveHeaders(url)) {
     for (const [name, value] of Object.entries(request.headers)) headers.set(name, value);
   }
   headers.set("user-agent", userAgentOf(request.headers));
+  // Headers copied from a browser ask for codings that a Worker cannot undo.
+  headers.set("accept-encoding", "gzip, br");
   return headers;
 }
 

@@ -26,7 +26,7 @@ const SILENCE_MS = 20_000;
 const MAX_HOLD_MS = 60_000;
 
 export function afterOriginFailure(last: Setback | undefined, failure: OriginFailure, limits: Limits, now: number) {
-  const { origin, robots, everAnswered, startedAt, reason } = failure;
+  const { origin, robots, everAnswered, startedAt, reason, detail } = failure;
   // Requests that were in flight together are one round.
   if (last && startedAt < last.failedAt) return last;
   const since = last?.since ?? startedAt;
@@ -37,6 +37,5 @@ export function afterOriginFailure(last: Setback | undefined, failure: OriginFai
   // A site that answers is soon left to the breaker. One that does not gets a few seconds in which to appear.
   const firstMs = Math.max(50, limits.backoffBaseSeconds * (everAnswered ? 125 : 500));
   const holdMs = hopeless ? MAX_HOLD_MS : Math.min(firstMs * 2 ** (rounds - 1), everAnswered ? MAX_HOLD_MS : 5000);
-  const detail = robots && everAnswered ? `robots.txt could not be read: ${failure.detail}` : failure.detail;
   return { origin, robots, since, rounds, failedAt: now, retryAt: now + holdMs, hopeless, reason, detail };
 }
