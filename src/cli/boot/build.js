@@ -1,7 +1,17 @@
 // The files of boot/ are JavaScript, because they run before anything is installed or compiled.
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import {
+  accessSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { isBuiltin } from "node:module";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -16,13 +26,24 @@ export const OFFLINE = {
   CLOUDFLARE_CF_FETCH_ENABLED: "false",
 };
 
-/** @type {import("esbuild").Plugin} This file finds `root` from where it lies, so no bundle may hold a copy of it. */
-const leaveBootInPlace = {
-  name: "leave-boot-in-place",
+/**
+ * Two imports stay out of a bundle, because they find files from where they lie: this file, and Miniflare.
+ * @param {boolean} inDist A bundle in dist/ may be moved with the package; one elsewhere needs whole paths.
+ * @returns {import("esbuild").Plugin}
+ */
+const leaveInPlace = (inDist) => ({
+  name: "leave-in-place",
   setup(build) {
-    build.onResolve({ filter: /\/boot\/build$/ }, () => ({ path: "../src/cli/boot/build.js", external: true }));
+    build.onResolve({ filter: /\/boot\/build$/ }, () => ({
+      path: inDist ? "../src/cli/boot/build.js" : import.meta.url,
+      external: true,
+    }));
+    build.onResolve({ filter: /^miniflare$/ }, ({ path }) => ({
+      path: inDist ? path : import.meta.resolve(path),
+      external: true,
+    }));
   },
-};
+});
 
 /** @type {import("esbuild").Plugin} workerd has Node's modules but no `require`, so, as in wrangler, that becomes an import. */
 const importBuiltins = {
@@ -43,16 +64,14 @@ const importBuiltins = {
 const forNode = {
   platform: "node",
   mainFields: ["module", "main"],
-  external: ["miniflare"],
-  plugins: [leaveBootInPlace],
   banner: { js: 'const require = (await import("node:module")).createRequire(import.meta.url);' },
 };
 
-/** @satisfies {Record<string, import("esbuild").BuildOptions>} */
+/** @type {Record<"cli" | "runtime" | "client" | "worker", import("esbuild").BuildOptions>} */
 export const BUNDLES = {
   cli: { ...forNode, entryPoints: ["src/cli/main.ts"] },
   runtime: { ...forNode, entryPoints: ["src/cli/local/runtime.ts"] },
-  client: { entryPoints: ["src/client/index.ts"], platform: "neutral", packages: "external" },
+  client: { entryPoints: ["src/client/index.ts"], platform: "neutral" },
   worker: {
     entryPoints: ["src/index.ts"],
     conditions: ["workerd", "worker", "browser"],
@@ -85,18 +104,38 @@ function isCurrent(file) {
   }
 }
 
+const dist = join(root, "dist");
+
+/** dist/, or the user's cache if the package was installed where they may not write. */
+function writableFolder() {
+  try {
+    mkdirSync(dist, { recursive: true });
+    accessSync(dist, constants.W_OK);
+    return dist;
+  } catch {
+    const cache = process.env.XDG_CACHE_HOME || join(homedir(), ".cache");
+    const folder = join(cache, "pawl", createHash("sha256").update(root).digest("hex").slice(0, 16));
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
+    return folder;
+  }
+}
+
 /**
- * The path of a bundle in dist/, which is built first if its sources have changed.
+ * The path of a bundle, which is built first if its sources have changed.
  * @param {keyof typeof BUNDLES} name
  */
 export async function built(name) {
-  const file = join(root, "dist", `${name}.js`);
-  if (isCurrent(file)) return file;
+  const shipped = join(dist, `${name}.js`);
+  if (isCurrent(shipped)) return shipped;
+  const file = join(writableFolder(), `${name}.js`);
+  if (file !== shipped && isCurrent(file)) return file;
 
   const startedAt = Date.now();
   const { build } = await import("esbuild");
   const { outputFiles, metafile } = await build({
     ...BUNDLES[name],
+    plugins: [leaveInPlace(file === shipped), ...(BUNDLES[name].plugins ?? [])],
     absWorkingDir: root,
     bundle: true,
     format: "esm",
@@ -114,7 +153,6 @@ export async function built(name) {
 
   // The stamp is part of the file, and the file arrives by one rename, so processes may race.
   const partial = `${file}.${process.pid}.partial`;
-  mkdirSync(join(root, "dist"), { recursive: true });
   writeFileSync(partial, `${outputFiles[0]?.text}${editedMeanwhile ? "" : STAMP + stampOf(inputs)}\n`);
   renameSync(partial, file);
   return file;

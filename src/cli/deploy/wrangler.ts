@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { OFFLINE } from "../boot/build";
+import { OFFLINE, root } from "../boot/build";
 import { Failure, UsageError } from "../errors";
 import { interrupted } from "../interrupt";
 import { plain } from "../output/terminal";
@@ -33,7 +33,10 @@ function failure(args: string[], output: string): Error {
 
 /** The wrangler that Pawl depends on, working in `folder`. It has no terminal, so it asks no questions. */
 export function wranglerIn(folder: string): Wrangler {
-  const program = join(dirname(createRequire(import.meta.url).resolve("wrangler/package.json")), "bin/wrangler.js");
+  const program = join(
+    dirname(createRequire(join(root, "package.json")).resolve("wrangler/package.json")),
+    "bin/wrangler.js",
+  );
   return async (args, { show = false, absent } = {}) => {
     const child = spawn(process.execPath, [program, ...args], {
       cwd: folder,

@@ -1,4 +1,5 @@
-// npm runs this before it packs the package, from a checkout or a git URL: it builds all that dist/ ships.
+// Builds all that a release ships in dist/. It must not be a `prepare`, `prepack` or `build` script: with one of those,
+// `npm install --global` from a git URL fails inside npm. A package that lacks dist/ builds its bundles at first use.
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
