@@ -36,7 +36,7 @@ export function isSettled(earlier: readonly Candidate[], field: keyof Facts): bo
 const MAX_TEXT_LENGTH = 20_000;
 const UNFILLED = /^(?:n\/?a|none|null|undefined|nan|false|unknown|default|-+|0+|\$[a-z]\w+)$|\{\{|\$\{|^\[object /i;
 const MARKUP =
-  /<\/?(?:p|br|div|span|b|i|u|a|strong|em|ul|ol|li|h\d|table|tbody|tr|td|th|img|meta|font|sup)\b[^<>]{0,500}>/gi;
+  /<\/?(?:p|br|div|span|b|i|u|a|strong|em|ul|ol|li|h\d|table|tbody|tr|td|th|img|meta|font|sup|wbr)\b[^<>]{0,500}>/gi;
 
 /** A value of structured data as plain text: sites leave entities and tags in it. Null if it only fills a gap. */
 export function plainText(value: unknown): string | null {
@@ -45,7 +45,7 @@ export function plainText(value: unknown): string | null {
     .slice(0, MAX_TEXT_LENGTH)
     .replace(/&(?:amp;)?(#?\w{1,10};)/g, (_, entity) => decodeHTML(`&${entity}`));
   const text = collapse(
-    decoded.replace(MARKUP, (tag) => (/^<\/?(?:[biua]|span|strong|em|sup)\b/i.test(tag) ? "" : " ")),
+    decoded.replace(MARKUP, (tag) => (/^<\/?(?:[biua]|span|strong|em|sup|wbr)\b/i.test(tag) ? "" : " ")),
   );
   return text && !UNFILLED.test(text) ? text : null;
 }

@@ -5,7 +5,8 @@ import { availabilityOf } from "./availability";
 import { candidatesOf, plainText } from "./facts";
 import { codeOf, gtinOf } from "./identifiers";
 import { nameInTitle } from "./names";
-import { statedAmount, statedPriceCandidates } from "./stated-price";
+import { statedPriceCandidates } from "./overruling";
+import { statedAmount } from "./stated-price";
 
 /** Open Graph's product tags, which sites write under either prefix. */
 function tag(page: Page, ...names: string[]): string | undefined {
@@ -41,10 +42,10 @@ export const metaStrategy: Strategy = {
         image: page.meta("og:image")[0] ?? page.meta("twitter:image")[0],
       }),
       ...candidatesOf("meta", 0.5, {
-        sku: codeOf(tag(page, "sku", "retailer_item_id", "retailer_part_no")),
         description: plainText(page.meta("og:description")[0] ?? page.meta("description")[0]),
       }),
-      ...candidatesOf("meta", 0.35, { name: title && nameInTitle(page, title) }),
+      ...candidatesOf("meta", 0.44, { sku: codeOf(tag(page, "sku", "retailer_item_id", "retailer_part_no")) }),
+      ...candidatesOf("meta", 0.3, { name: title && nameInTitle(page, title) }),
     ];
   },
 };

@@ -32,6 +32,11 @@ export function isSiteName(page: Page, text: string): boolean {
   return names.some((name) => squeeze(name) === squeeze(text));
 }
 
+/** Whether a name is written as titles are for search engines: in parts, with a slogan or the shop's name. */
+export function isTitleLike(name: string): boolean {
+  return TITLE_SEPARATOR.test(name) || name.length > 150;
+}
+
 /** A title without the shop's name or slogan. */
 export function nameInTitle(page: Page, title: string): string | null {
   return title.split(TITLE_SEPARATOR).find((part) => part.trim() && !isSiteName(page, part)) ?? null;

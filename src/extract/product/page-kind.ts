@@ -2,14 +2,17 @@ import { parseHttpUrl } from "../../frontier/url";
 import type { Page } from "../page";
 import { recordsOf } from "./embedded/strategy";
 import { hasType } from "./schema/entity";
+import type { MainEntity } from "./schema/main-entity";
 import { jsonLdProductOf, microdataProductOf } from "./schema/strategy";
 import { shownCodes } from "./visible/codes";
 import { distanceFrom, layoutOf } from "./visible/layout";
-import { CERTAIN, PLAUSIBLE, shownPricesOf } from "./visible/prices";
+import { type Box, lineage } from "./visible/outline";
+import { CERTAIN, LIKELY, PLAUSIBLE, type ShownPrice, shownPricesOf } from "./visible/prices";
 import { shownStock } from "./visible/stock";
 
 const HOME_PATH = /^\/(?:[a-z]{2}(?:[-_][a-z]{2})?\/?)?(?:(?:index|default|home)\.\w+)?$/i;
-const MIN_LISTED = 2;
+const PRODUCT_PATH = /\/(?:p|pd|dp|prod|products?|produ[ckti]{1,2}[eo]?|prodotto|item|itm|goods|tovar)\/[^/]/i;
+const CART_REACH = 8000;
 
 function isHome(page: Page): boolean {
   const url = parseHttpUrl(page.url);
@@ -21,77 +24,81 @@ function isEditorial(page: Page): boolean {
   return declared || page.meta("og:type")[0] === "article";
 }
 
-/** Other products follow the heading, and no price or cart button of the page's own comes before them. */
+function printsCode(page: Page): boolean {
+  return Object.values(shownCodes(page)).some((code) => code && code.confidence > 0.5);
+}
+
+/** Other products follow the heading, and the page has no price, cart button or code of its own. */
 function isListing(page: Page): boolean {
-  const { cards, heading, cartButtons } = layoutOf(page);
-  const listed = cards.filter((card) => !card.hidden && card.start >= (heading?.box.end ?? 0));
+  const { listed, cartButtons } = layoutOf(page);
   const [first] = listed;
-  if (!first || listed.length < MIN_LISTED) return false;
-  const ownPrice = shownPricesOf(page).some(({ score, marked }) => score >= CERTAIN && marked);
-  return !ownPrice && !cartButtons.some((button) => !button.hidden && button.start < first.start);
+  if (!first) return false;
+  const buttons = cartButtons.filter(({ hidden }) => !hidden);
+  const isOwn = ({ score, marked, start }: ShownPrice) => {
+    const byButton = buttons.some((button) => Math.abs(button.start - start) < 400);
+    return score >= LIKELY && (marked ? byButton || start < first.start : byButton);
+  };
+  return !shownPricesOf(page).some(isOwn) && !buttons.some(({ start }) => start < first.start) && !printsCode(page);
 }
 
-/** Several prices of one rank, each under a heading or with a button of its own, as in a table of plans. */
-function hasRivalOffers(page: Page): boolean {
-  const { outline, heading } = layoutOf(page);
-  const [best, ...others] = shownPricesOf(page).filter(({ role, box }) => role === "price" && !box.hidden);
-  const subheadings = outline.boxes.filter(
-    ({ tag, start }) => /^h[2-4]$/.test(tag) && start > (heading?.box.start ?? 0),
-  );
-  const titleOf = (start: number) => subheadings.findLast((box) => box.end <= start && start - box.end < 200);
-  const title = best && titleOf(best.start);
-  if (!best || !title) return false;
-  return others.slice(0, 10).some(({ box, start }) => {
-    const other = titleOf(start);
-    return (
-      other &&
-      other !== title &&
-      other.tag === title.tag &&
-      other.parent?.hint === title.parent?.hint &&
-      box.hint === best.box.hint &&
-      box.tag === best.box.tag
-    );
-  });
+/** The best price is one of a row that are marked up alike, each under a link or a heading of its own. */
+function isOneOfRow(page: Page, best: ShownPrice): boolean {
+  const { outline, links, heading, isAside } = layoutOf(page);
+  const shapeOf = (box: Box) =>
+    lineage(box)
+      .slice(0, 4)
+      .map(({ tag, hint }) => `${tag} ${hint.split(" ", 1)[0]}`)
+      .join();
+  const titles = outline.boxes.filter((box) => (links.has(box) || /^h[2-5]$/.test(box.tag)) && box !== heading?.box);
+  const titleOf = ({ start }: ShownPrice) =>
+    titles.findLast((box) => box.end <= start && start - box.end < 200 && box.start >= (heading?.box.end ?? 0));
+  const [title, shape] = [titleOf(best), shapeOf(best.box)];
+  const isRival = (other: ShownPrice) => {
+    if (other.role !== "price" || isAside(other.box) || shapeOf(other.box) !== shape) return false;
+    const its = titleOf(other);
+    const [own, others] = [title, its].map((box) => box && outline.text.slice(box.start, box.end));
+    return !!title && !!its && own !== others && shapeOf(its) === shapeOf(title);
+  };
+  return !!title && shownPricesOf(page).slice(0, 20).some(isRival);
 }
 
-function looksLikeProduct(page: Page, data: Record<string, unknown>): boolean {
+/** `stated`: some strategy found a price, perhaps one that the page does not show. */
+function looksLikeProduct(page: Page, stated: boolean): boolean {
   const { heading, cartButtons, cards, outline } = layoutOf(page);
-  const [best] = shownPricesOf(page);
-  const canBuy = cartButtons.some(({ start }) => distanceFrom(heading, start) < 8000);
-  const hasSku = (shownCodes(page).sku?.confidence ?? 0) > 0.5;
-  const tellsStock = (shownStock(page)?.confidence ?? 0) > 0.5;
-  const signs = [canBuy, hasSku, tellsStock].filter(Boolean).length;
+  const best = shownPricesOf(page).find(({ score }) => score >= PLAUSIBLE);
+  const signs = [
+    cartButtons.some(({ start }) => distanceFrom(heading, start) < CART_REACH),
+    printsCode(page),
+    (shownStock(page)?.confidence ?? 0) > 0.5,
+    PRODUCT_PATH.test(parseHttpUrl(page.url)?.pathname ?? ""),
+  ].filter(Boolean).length;
 
   if (isHome(page) && (cards.length > 0 || !best || best.score < CERTAIN)) return false;
-  if (!best || best.score < PLAUSIBLE) {
-    const identified = data.sku !== null || data.gtin !== null;
-    return data.price !== null
-      ? signs > 0 || !isEditorial(page)
-      : signs >= 2 || (signs === 1 && identified && !isEditorial(page));
-  }
-  if (hasRivalOffers(page)) return false;
-  if (isEditorial(page)) return signs > 0 && best.marked && best.score >= CERTAIN;
-  if (signs > 0) return true;
-  return best.score >= CERTAIN && (best.marked || (best.alone && (outline.text.length < 3000 || data.sku !== null)));
+  if (!best) return signs >= 2 || (stated && (signs > 0 || !isEditorial(page)));
+  if (isOneOfRow(page, best) && (signs < 3 || !PRODUCT_PATH.test(page.url))) return false;
+  if (isEditorial(page)) return signs >= 2 || (signs > 0 && best.marked && best.score >= CERTAIN);
+  if (best.score < LIKELY) return signs >= (best.marked ? 1 : 2);
+  const standsAlone = best.setting.lineLength < 20 && distanceFrom(heading, best.start) < 300;
+  return signs > 0 || best.marked || (standsAlone && (outline.text.length < 3000 || best.setting.lineLength < 5));
+}
+
+function standsForPage(page: Page, main: MainEntity, data: Record<string, unknown>): boolean {
+  // Some shops describe a whole category as one product with a range of prices, to get stars in search results.
+  const mayBeCategory = data.sku === null && page.text.includes("AggregateOffer");
+  if (main.fitsPage && !mayBeCategory && !isHome(page)) return true;
+  if (isListing(page)) return false;
+  const { heading, cards } = layoutOf(page);
+  const mayBeFeatured = !main.fitsPage && heading && (isEditorial(page) || (isHome(page) && cards.length > 0));
+  return !mayBeFeatured || looksLikeProduct(page, false);
 }
 
 /** A category page, a home page or an article may name products and prices, and is still no product. */
 export function isProductPage(page: Page, data: Record<string, unknown>): boolean {
-  const main = jsonLdProductOf(page) ?? microdataProductOf(page);
-  if (main) {
-    // Some shops describe a whole category as one product with a range of prices, to get stars in search results.
-    const specific = main.fitsPage && !isHome(page) && (data.sku !== null || !page.text.includes("AggregateOffer"));
-    if (specific) return true;
-    const featured =
-      !main.fitsPage &&
-      !!layoutOf(page).heading &&
-      (isHome(page) || isEditorial(page) || layoutOf(page).cards.length > 0);
-    return featured
-      ? looksLikeProduct(page, { ...data, price: null, sku: null, gtin: null }) && !isListing(page)
-      : !isListing(page);
-  }
+  const mains = [jsonLdProductOf(page), microdataProductOf(page)].filter((main) => main !== null);
+  if (mains.length > 0) return mains.some((main) => standsForPage(page, main, data));
   if (data.name === null || isListing(page)) return false;
-  const tagged = /product/i.test(page.meta("og:type")[0] ?? "") && (data.price !== null || data.sku !== null);
+  const tagged =
+    /^(?:og:)?product(?:\.item)?$/i.test(page.meta("og:type")[0] ?? "") && (data.price !== null || data.sku !== null);
   if (!isHome(page) && (tagged || recordsOf(page).some(({ declared }) => declared))) return true;
-  return looksLikeProduct(page, data);
+  return looksLikeProduct(page, data.price !== null);
 }

@@ -87,7 +87,7 @@ export function shownOffer(page: Page, offers: Offer[], productSku: string | nul
     if (kept.length > 0) left = kept;
   };
   narrow(({ price }) => price !== null);
-  narrow((offer) => isAddressed(page, offer));
+  if (left.every(({ url, ownId, sku }) => url ?? ownId ?? sku)) narrow((offer) => isAddressed(page, offer));
   if (new Set(left.map(({ price }) => price)).size > 1) {
     const offered = new Set(left.map(({ price }) => price));
     const shown = shownPricesOf(page).filter(({ amount, score }) => score >= PLAUSIBLE && offered.has(amount));

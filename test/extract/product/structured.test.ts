@@ -56,12 +56,12 @@ describe("structured data", () => {
     ["two objects in a script", jsonLd(`{"@type":"WebSite"}${LAMP}`)],
     ["a broken block before it", jsonLd('{"@type": ]]') + jsonLd(LAMP)],
   ])("is read with %s", (_, script) => {
-    expectdataOf(html(script)).toMatchObject({ name: "Arc Lamp", price: "49.90" });
+    expect(dataOf(html(script))).toMatchObject({ name: "Arc Lamp", price: "49.90" });
   });
 
   it("makes a product of a page that has nothing else, even at a site's root", () => {
     const page = jsonLd({ "@type": "Product", name: "Arc Lamp" });
-    expectdataOf(page, { url: "https://shop.example/" }).toMatchObject({ name: "Arc Lamp", price: null });
+    expect(dataOf(page, { url: "https://shop.example/" })).toMatchObject({ name: "Arc Lamp", price: null });
   });
 
   const agreeing =
@@ -87,7 +87,7 @@ describe("structured data", () => {
   it("loses to the visible page when its price is struck out, lacks tax or is zero", () => {
     const page = (stated, shown) =>
       html(`${jsonLd(lamp({ offers: offer(stated) }))}<h1>Arc Lamp</h1><p class="price">${shown}</p>`);
-    expectdataOf(page(60, "<del>€60.00</del> €45.00")).toMatchObject({ price: "45.00", regularPrice: "60.00" });
+    expect(dataOf(page(60, "<del>€60.00</del> €45.00"))).toMatchObject({ price: "45.00", regularPrice: "60.00" });
     expect(dataOf(page(100, "€119.00")).price).toBe("119.00");
     expect(dataOf(page(0, "€45.00")).price).toBe("45.00");
     expect(dataOf(page(52, "€45.00")).price).toBe("52.00");
@@ -104,7 +104,7 @@ describe("structured data", () => {
   });
 
   it("takes no placeholder for a SKU", () => {
-    expectproductOf(html(jsonLd(lamp({ sku: "N/A" })))).toMatchObject({ keyKind: "url", data: { sku: null } });
+    expect(productOf(html(jsonLd(lamp({ sku: "N/A" }))))).toMatchObject({ keyKind: "url", data: { sku: null } });
   });
 
   it("reads Open Graph's product tags", () => {
@@ -165,7 +165,7 @@ describe("variants", () => {
   });
 
   it("are not made of several sellers' offers for one thing", () => {
-    expectdataOf(page([offer(25), offer(22)])).toMatchObject({ price: "22.00", variants: [] });
+    expect(dataOf(page([offer(25), offer(22)]))).toMatchObject({ price: "22.00", variants: [] });
   });
 });
 
@@ -183,7 +183,7 @@ describe("embedded JSON", () => {
   it("reads a data layer's viewed item", () => {
     const push =
       "dataLayer.push({event: 'view_item', ecommerce: {items: [{item_id: 'AL-1', item_name: 'Lamp, arc', price: 49.9}]}})";
-    expectdataOf(html(`<script>${push}</script>`)).toMatchObject({ price: "49.90", sku: "AL-1" });
+    expect(dataOf(html(`<script>${push}</script>`))).toMatchObject({ price: "49.90", sku: "AL-1" });
   });
 
   it("reads Shopify's variants, which are in cents", () => {

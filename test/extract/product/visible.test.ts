@@ -41,7 +41,7 @@ describe("a page with no structured data", () => {
     ["related products after it", `<b>$49.90</b>${CART}<h2>Others</h2>${CARDS}`],
     ["related products before it", `${CARDS}<p class="price">$49.90</p>${CART}`],
   ])("gives the price to pay with %s", (_, main) => {
-    expectdataOf(shop(main)).toMatchObject({ price: "49.90", regularPrice: null });
+    expect(dataOf(shop(main))).toMatchObject({ price: "49.90", regularPrice: null });
   });
 
   it.each([
@@ -53,7 +53,7 @@ describe("a page with no structured data", () => {
     ['<div><span class="a1">$60.00</span> <span class="b2">$49.90</span></div>'],
     ['<p class="price">原價 60元</p><p class="price">特價 49.90元</p>'],
   ])("tells the former price from the present one in %s", (main) => {
-    expectdataOf(shop(main + CART)).toMatchObject({ price: "49.90", regularPrice: "60.00" });
+    expect(dataOf(shop(main + CART))).toMatchObject({ price: "49.90", regularPrice: "60.00" });
   });
 
   it.each([
@@ -64,7 +64,7 @@ describe("a page with no structured data", () => {
     ["sv", "1 299 kr", "1299.00", "SEK"],
     ["ar", "٩٩ ر.س", "99.00", "SAR"],
   ])("reads a price in %s", (language, shown, price, currency) => {
-    expectdataOf(shop(`<p class="price">${shown}</p>`, { language })).toMatchObject({ price, currency });
+    expect(dataOf(shop(`<p class="price">${shown}</p>`, { language }))).toMatchObject({ price, currency });
   });
 
   it.each([
@@ -150,11 +150,11 @@ describe("no product comes of", () => {
     ["a page about shipping", html("<h1>Delivery</h1><p>Standard shipping: $4.95</p>", { title: "Delivery" })],
     ["an empty page", ""],
   ])("%s", (_, page) => {
-    expectitemsOf(page, { url: "https://shop.example/lamps" }).toEqual([]);
+    expect(itemsOf(page, { url: "https://shop.example/lamps" })).toEqual([]);
   });
 
   it("a home page with a featured product", () => {
     const page = html(`${jsonLd(listed[0])}<h1>Light for every room</h1>${CARDS}`, { title: "Lumen" });
-    expectitemsOf(page, { url: "https://shop.example/" }).toEqual([]);
+    expect(itemsOf(page, { url: "https://shop.example/" })).toEqual([]);
   });
 });

@@ -5,8 +5,9 @@ import { isObject, type JsonObject, listOf, objectsIn, parseLoosely } from "../.
 import { candidatesOf, isSettled, plainText } from "../facts";
 import { codeOf } from "../identifiers";
 import { fitToTitle, shareWithin } from "../names";
+import { statedPriceCandidates } from "../overruling";
 import { perPage } from "../per-page";
-import { isWritten, statedPriceCandidates } from "../stated-price";
+import { isWritten } from "../stated-price";
 import { MAX_VARIANTS, type Offer, shownOffer, variantsOf } from "../variants";
 import { headingOf } from "../visible/heading";
 import { type Fields, fieldsOf, hasPriceKey, NAME_KEYS, offerOf, pick } from "./record";

@@ -4,8 +4,8 @@ import { isObject, type JsonObject, objectsIn } from "../../structured/json";
 import { parseNumber } from "../../values/number";
 import { candidatesOf, type Facts, plainText } from "../facts";
 import { codeOf, gtinOf } from "../identifiers";
+import { isNameOverruled, isSkuOverruled, OVERRULED, statedPriceCandidates } from "../overruling";
 import { perPage } from "../per-page";
-import { statedPriceCandidates } from "../stated-price";
 import { shownOffer, variantsOf } from "../variants";
 import { entitiesOf, firstOf, hasType, textAt, valuesOf } from "./entity";
 import { type MainEntity, mainEntityIn } from "./main-entity";
@@ -48,19 +48,21 @@ function productCandidates(page: Page, strategy: string, confidence: number, mai
 
   const offers = offersOf(page, main);
   const variants = variantsOf(offers);
-  const sku = firstOf(page, main.product, "sku", codeOf);
-  const offer = shownOffer(page, offers, sku);
+  const productSku = firstOf(page, main.product, "sku", codeOf);
+  const offer = shownOffer(page, offers, productSku);
   const gtin = firstOf(page, main.product, GTIN_PROPERTIES, gtinOf);
   // The product's SKU may be one variant's, and then not the one that is shown.
   const isOwn = (code: string | null) =>
     code && !variants.some((variant) => variant.sku === code || variant.gtin === code);
 
+  const sku = isOwn(productSku) ? productSku : (offer?.sku ?? productSku);
+  const name = own("name", plainText);
+
   const facts: Facts = {
-    name: own("name", plainText),
     regularPrice: offer?.regularPrice,
     currency: offer?.currency,
     availability: offer?.availability,
-    sku: isOwn(sku) ? sku : (offer?.sku ?? sku),
+
     gtin: isOwn(gtin) ? gtin : (offer?.gtin ?? gtin),
     mpn: own("mpn", codeOf),
     brand: own("brand manufacturer", (value) => (/^https?:/.test(String(value)) ? null : plainText(value))),
@@ -78,8 +80,12 @@ function productCandidates(page: Page, strategy: string, confidence: number, mai
   );
   return [
     ...candidatesOf(strategy, confidence, facts),
+    ...candidatesOf(strategy, name && isNameOverruled(page, name) ? OVERRULED : confidence, { name }),
+    ...candidatesOf(strategy, sku && variants.length === 0 && isSkuOverruled(page, sku) ? OVERRULED : confidence, {
+      sku,
+    }),
     ...statedPriceCandidates(page, strategy, confidence, offer?.price),
-    ...candidatesOf(strategy, 0.5, { sku: facts.sku ? null : productId }),
+    ...candidatesOf(strategy, 0.5, { sku: sku ? null : productId }),
   ];
 }
 

@@ -1,7 +1,7 @@
-import { parseHttpUrl } from "../../../frontier/url";
 import type { Page } from "../../page";
 import { codeOf, gtinOf, hasCheckDigit } from "../identifiers";
 import { perPage } from "../per-page";
+import { idInUrl } from "../url-id";
 import { SKU_HINT } from "../words/markup-words";
 import { GTIN_LABEL, LOOSE_SKU_LABEL, MPN_LABEL, SKU_LABEL } from "../words/shop-words";
 import { distanceFrom, type Layout, layoutOf } from "./layout";
@@ -10,7 +10,11 @@ import { attributeOf, type Box, boxAt, lengthOf, lineAround, textIn } from "./ou
 export type ShownCode = { code: string; confidence: number };
 type Sighting = ShownCode & { box: Box; position: number };
 
+/** The confidence in a code under a label that means nothing but a SKU. */
+export const LABELLED = 0.68;
 const MAX_SIGHTINGS = 200;
+/** Ahead of a label, these make the code someone else's. */
+const OTHERS = /(?:manufacturer|mfr|mfg|supplier|vendor|seller|model|hersteller|lieferanten)(?:['’]s|\.)?[ -]$/i;
 const isCode = (text: string) => /\d/.test(text) || /^[A-Z]+(?:[-_/][A-Z]+)+$/.test(text);
 
 function labelledBy({ outline }: Layout, label: RegExp, confidence: number): Sighting[] {
@@ -25,7 +29,10 @@ function labelledBy({ outline }: Layout, label: RegExp, confidence: number): Sig
     const box = boxAt(outline, position + whole.length - 1);
     // "SKU-12" is a code in itself.
     const joined = /^[a-z]+[-_]?$/i.test(whole.slice(0, -code.length));
-    if (box && isCode(code)) sightings.push({ code: joined ? whole : code, confidence, box, position });
+    const isPlain = /: ?$/.test(whole.slice(0, -code.length)) && /^[A-Z]{2,}$/.test(code);
+    const isOthers = OTHERS.test(outline.text.slice(Math.max(0, position - 20), position)) && label !== MPN_LABEL;
+    if (box && (isCode(code) || isPlain) && !isOthers)
+      sightings.push({ code: joined ? whole : code, confidence, box, position });
     else pattern.lastIndex = position + whole.length - code.length;
   }
   return sightings;
@@ -52,9 +59,19 @@ function hinted({ outline }: Layout): Sighting[] {
   });
 }
 
-function likeliest(layout: Layout, sightings: Sighting[]): ShownCode | null {
-  const rank = ({ confidence, box, position }: Sighting) =>
-    confidence - (box.hidden ? 0.1 : 0) + 0.2 / (1 + distanceFrom(layout.heading, position) / 1000);
+/** The id in the URL, printed as the value of a label of any wording. */
+function printedIdInUrl(page: Page, { outline }: Layout): Sighting[] {
+  const id = idInUrl(page);
+  const run = id ? outline.runs.find(({ text }) => text === id || text.endsWith(`: ${id}`)) : undefined;
+  return id && run ? [{ code: id, confidence: LABELLED - 0.01, box: run.box, position: run.start }] : [];
+}
+
+function likeliest(layout: Layout, sightings: Sighting[], id: string | null = null): ShownCode | null {
+  const rank = ({ code, confidence, box, position }: Sighting) =>
+    confidence -
+    (box.hidden ? 0.1 : 0) +
+    0.2 / (1 + distanceFrom(layout.heading, position) / 1000) +
+    (code === id ? 0.1 : 0);
   return sightings.filter(({ box }) => !layout.isAside(box)).sort((a, b) => rank(b) - rank(a))[0] ?? null;
 }
 
@@ -66,34 +83,20 @@ export const shownCodes = perPage((page) => {
     return code && hasCheckDigit(code) ? [{ ...sighting, code }] : [];
   });
   return {
-    sku: likeliest(layout, [...labelledBy(layout, SKU_LABEL, 0.68), ...hinted(layout), ...looselyLabelled(layout)]),
+    sku: likeliest(
+      layout,
+      [
+        ...printedIdInUrl(page, layout),
+        ...labelledBy(layout, SKU_LABEL, LABELLED),
+        ...hinted(layout),
+        ...looselyLabelled(layout),
+      ],
+      idInUrl(page),
+    ),
     gtin: likeliest(layout, gtins),
     mpn: likeliest(layout, labelledBy(layout, MPN_LABEL, 0.55)),
   };
 });
-
-const MIN_ID_LENGTH = 5;
-
-/** An id in the page's URL that its markup also gives as a value of its own: what the shop calls this product. */
-export function idInUrl(page: Page): string | null {
-  const parts = [page.url, page.canonical].flatMap((address) => {
-    const url = parseHttpUrl(address ?? "");
-    if (!url) return [];
-    const named = [...url.searchParams].filter(([name]) =>
-      /(?:^|p|prod\w*|item|goods|article)_?(?:id|no|code)$|sku/i.test(name),
-    );
-    return [...named.map(([, value]) => value), ...url.pathname.split(/[^a-z\d]+/i).reverse()];
-  });
-  const ids = parts
-    .flatMap((part) => [part, part.replace(/^[a-z]{1,3}(?=\d+$)/i, "")])
-    .filter((part) => /^[a-z\d]{1,40}$/i.test(part) && part.length >= MIN_ID_LENGTH)
-    .filter((part) => /\d{5}/.test(part) || (part.length >= 8 && /^(?=.*\d)[A-Z\d]+$/.test(part)));
-  return (
-    [...new Set(ids)]
-      .slice(0, 6)
-      .find((id) => new RegExp(`[=:(]\\s?\\\\?["']${id}\\\\?["']|:\\s?${id}[,}]`).test(page.text)) ?? null
-  );
-}
 
 /** A SKU that the cart's form or the product's own block carries in an attribute. */
 export function skuInAttributes(page: Page): string | null {

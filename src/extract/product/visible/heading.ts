@@ -1,9 +1,10 @@
+import { parseHttpUrl } from "../../../frontier/url";
 import { textOf } from "../../dom";
 import type { Page } from "../../page";
 import { fitToTitle, isSiteName } from "../names";
 import { perPage } from "../per-page";
 import { ASIDE_HINT, NAME_HINT } from "../words/markup-words";
-import { type Box, lengthOf, lineage, outlineOf } from "./outline";
+import { attributeOf, type Box, lengthOf, lineage, outlineOf } from "./outline";
 
 export type Heading = { box: Box; name: string; fit: number };
 
@@ -17,7 +18,11 @@ function scoreOf(page: Page, { box, name, fit }: Heading): number {
   let score = (TAG_SCORES[box.tag] ?? 0) + fit * 3;
   if (lineage(box, lengthOf(box)).some(({ hint }) => NAME_HINT.test(hint))) score += 0.8;
   if (box.hidden) score -= 1.2;
-  if (round.some(({ tag }) => tag === "a")) score -= 1;
+  const inner = outlineOf(page).boxes[box.index + 1];
+  const link =
+    round.find(({ tag }) => tag === "a") ?? (inner?.tag === "a" && lengthOf(inner) === lengthOf(box) ? inner : null);
+  // A heading that links to the home page is the logo.
+  if (link) score -= parseHttpUrl(attributeOf(link, "href") ?? "", page.url)?.pathname === "/" ? 3 : 1;
   if (round.some(({ tag, hint }) => tag === "nav" || tag === "footer" || ASIDE_HINT.test(hint))) score -= 0.8;
   if (round.some(({ hint }) => /bread ?crumb|\blogo\b|\bsticky\b/.test(hint))) score -= 0.8;
   if (isSiteName(page, name)) score -= 4;
@@ -36,7 +41,10 @@ export const headingOf = perPage((page): Heading | null => {
   let best: Heading | null = null;
   let bestScore = MIN_SCORE;
   for (const box of candidates) {
-    const name = textOf(box.node);
+    // A heading may hold the name and then a subtitle.
+    const inside = boxes.slice(box.index + 1, Math.min(box.lastIndex + 1, box.index + 20));
+    const named = inside.filter((inner) => NAME_HINT.test(inner.hint) && lengthOf(inner) > lengthOf(box) / 2);
+    const name = textOf((named.length === 1 && named[0] ? named[0] : box).node);
     const heading = { box, name, fit: fitToTitle(page, name) };
     const score = scoreOf(page, heading);
     if (score > bestScore) [best, bestScore] = [heading, score];

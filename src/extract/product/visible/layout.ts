@@ -1,7 +1,7 @@
 import { parseHttpUrl } from "../../../frontier/url";
-import type { Page } from "../../page";
+
 import { perPage } from "../per-page";
-import { ASIDE_HINT, CART_HINT } from "../words/markup-words";
+import { ASIDE_HINT, CAROUSEL_HINT, CART_HINT } from "../words/markup-words";
 import { ADD_TO_CART, RELATED } from "../words/shop-words";
 import { type Mention, mentionsIn } from "./amounts";
 import { type Heading, headingOf } from "./heading";
@@ -14,6 +14,10 @@ export type Layout = {
   mentions: Mention[];
   /** Blocks that show a price and link to another page by its name or picture: other products. */
   cards: Box[];
+  /** The cards that could be the page's own content: under the heading, and in no carousel or related block. */
+  listed: Box[];
+  /** Links to other pages. */
+  links: Set<Box>;
   /** Cart buttons outside the cards, nearest to the heading first. */
   cartButtons: Box[];
   /** Whether a box is in a card, a menu, the footer or a block of related products. */
@@ -24,18 +28,20 @@ export type Layout = {
 const MAX_CARD_LENGTH = 700;
 const MAX_BUTTON_LENGTH = 50;
 
-function leadsElsewhere(page: Page, link: Box): boolean {
+function leadsElsewhere(own: URL | null, link: Box): boolean {
   const href = attributeOf(link, "href");
   if (!href || /^\s*(?:#|javascript:)/i.test(href) || /\.(?:jpe?g|png|webp)\b/i.test(href)) return false;
-  const [target, own] = [parseHttpUrl(href, page.url), parseHttpUrl(page.url)];
+  // Most links are told apart without the cost of parsing them.
+  if (/^(?:https?:)?\//.test(href) && own && own.pathname !== "/" && !href.includes(own.pathname)) return true;
+  const target = parseHttpUrl(href, own?.href);
   // A shop that routes by query has one path for every product.
   return target?.pathname !== own?.pathname || (/(?:\/|\.\w{3,4})$/.test(own?.pathname ?? "") && /id=/i.test(href));
 }
 
 const shapeOf = (box: Box) => `${box.tag} ${box.hint.split(" ", 1)[0]}`;
 
-/** A card is one of several blocks of the same shape, each with a price and a link; or a link round a price. */
-function cardsIn(page: Page, { boxes }: Outline, mentions: Mention[], heading: Heading | null): Box[] {
+/** A card is one of several blocks of the same shape, each with a price and a link; or plainly such a block on its own. */
+function cardsIn({ boxes }: Outline, links: Set<Box>, mentions: Mention[], heading: Heading | null): Box[] {
   const fits = (box: Box) => lengthOf(box) <= MAX_CARD_LENGTH && !(heading && holds(box, heading.box));
   const enclosing = (inner: Box[]) => {
     const found = new Set<Box>();
@@ -45,7 +51,7 @@ function cardsIn(page: Page, { boxes }: Outline, mentions: Mention[], heading: H
     return found;
   };
   const priced = enclosing(mentions.map(({ box }) => box));
-  const links = new Set(boxes.filter((box) => box.tag === "a" && leadsElsewhere(page, box)));
+
   const linked = enclosing([...links]);
 
   const groups = new Map<string, Box[]>();
@@ -64,7 +70,15 @@ function cardsIn(page: Page, { boxes }: Outline, mentions: Mention[], heading: H
     return new Set(insides).size <= group.length / 2;
   };
   const repeated = [...groups.values()].filter(isAlike).flat();
-  const cards = [...new Set([...repeated, ...[...priced].filter((box) => links.has(box))])];
+  const isLoneCard = (box: Box) => {
+    const inside = boxes.slice(box.index + 1, Math.min(box.lastIndex + 1, box.index + 40));
+    if (links.has(box)) return inside.some(({ tag }) => tag === "img" || /^h\d$/.test(tag));
+    const isItem = box.tag === "li" || box.tag === "article" || /\btile\b|\bproduct card\b/.test(box.hint);
+    return isItem && inside.some((inner) => links.has(inner) && inner.start === box.start && lengthOf(inner) > 2);
+  };
+  // In a row of formats or sizes that each link to a page, the selected one is this page.
+  const isOwn = ({ hint }: Box) => /\bselected\b/.test(hint) && !CAROUSEL_HINT.test(hint);
+  const cards = [...new Set([...repeated, ...[...priced].filter(isLoneCard)])].filter((box) => !isOwn(box));
   let reach = -1;
   return cards
     .sort((a, b) => a.index - b.index)
@@ -116,10 +130,18 @@ export const layoutOf = perPage((page): Layout => {
   const outline = outlineOf(page);
   const heading = headingOf(page);
   const mentions = mentionsIn(page);
-  const cards = cardsIn(page, outline, mentions, heading);
-  const isAside = coverOf(outline, [...asidesIn(outline, heading), ...cards]);
+  const own = parseHttpUrl(page.url);
+  const links = new Set(outline.boxes.filter((box) => box.tag === "a" && leadsElsewhere(own, box)));
+  const cards = cardsIn(outline, links, mentions, heading);
+  const asides = asidesIn(outline, heading);
+  const isAside = coverOf(outline, [...asides, ...cards]);
+  const carousels = outline.boxes.filter(
+    (box) => CAROUSEL_HINT.test(box.hint) && !(heading && holds(box, heading.box)),
+  );
+  const isExtra = coverOf(outline, [...asides, ...carousels]);
+  const listed = cards.filter((card) => !card.hidden && !isExtra(card) && card.start >= (heading?.box.end ?? 0));
   const cartButtons = outline.boxes
     .filter((box) => !isAside(box) && isCartButton(outline, box))
     .sort((a, b) => distanceFrom(heading, a.start) - distanceFrom(heading, b.start));
-  return { outline, heading, mentions, cards, cartButtons, isAside, isInCard: coverOf(outline, cards) };
+  return { outline, heading, mentions, links, cards, listed, cartButtons, isAside, isInCard: coverOf(outline, cards) };
 });

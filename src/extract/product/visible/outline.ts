@@ -47,7 +47,9 @@ function hintOf(node: Walkable, known: Map<string, string>): string {
 }
 
 function isHidden(box: Box): boolean {
-  if (box.tag === "html" || box.tag === "body") return false;
+  // React streams parts of a page in hidden elements named S:1, S:2 and so on, and then moves them into place.
+  if (box.tag === "html" || box.tag === "body" || (box.hint.length < 4 && attributeOf(box, "id")?.startsWith("S:")))
+    return false;
   const classes = attributeOf(box, "class")?.slice(0, 300) ?? "";
   return (
     attributeOf(box, "hidden") !== null ||
@@ -69,7 +71,7 @@ function outline(root: Walkable): Outline {
     const tag = node.localName ?? "";
     const [index, start] = [boxes.length, runs.length];
     const box = { node, tag, parent, hint: hintOf(node, hints), hidden: false, index, lastIndex: 0, start, end: 0 };
-    box.hidden = !!parent?.hidden || isHidden(box);
+
     boxes.push(box);
     if (!INLINE.has(tag)) gap = "\n";
     for (let child = node.firstChild; child; child = child.nextSibling) {
@@ -96,6 +98,9 @@ function outline(root: Walkable): Outline {
     const last = box.end > box.start ? runs[box.end - 1] : undefined;
     box.start = runs[box.start]?.start ?? text.length;
     box.end = last ? last.start + last.text.length : box.start;
+    // What hides much of a page does so only until a script has run.
+    const isCurtain = lengthOf(box) > Math.max(1000, text.length / 3);
+    box.hidden = !!box.parent?.hidden || (!isCurtain && isHidden(box));
   }
   return { text, boxes, runs };
 }

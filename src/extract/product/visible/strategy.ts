@@ -3,12 +3,13 @@ import type { Candidate, Strategy } from "../../strategy";
 import { parseCurrency } from "../../values/currency";
 import { candidatesOf, type Facts, isSettled } from "../facts";
 import { nameInTitle } from "../names";
+import { mayShowSale } from "../overruling";
 import { localeOf } from "../page-locale";
-import { mayShowSale } from "../stated-price";
-import { idInUrl, type ShownCode, shownCodes, skuInAttributes } from "./codes";
+import { idInUrl } from "../url-id";
+import { type ShownCode, shownCodes, skuInAttributes } from "./codes";
 import { brandIn, breadcrumbsIn, descriptionIn, imageIn, ratingIn } from "./details";
 import { layoutOf } from "./layout";
-import { CERTAIN, formerPriceBeside, PLAUSIBLE, shownPricesOf } from "./prices";
+import { CERTAIN, formerPriceBeside, PLAUSIBLE, type ShownPrice, shownPricesOf } from "./prices";
 import { shownStock } from "./stock";
 
 const propose = (confidence: number, facts: Facts) => candidatesOf("visible", confidence, facts);
@@ -17,11 +18,14 @@ const proposeCode = (field: keyof Facts, shown: ShownCode | null) =>
 
 function priceCandidates(page: Page, earlier: readonly Candidate[], soldOut: boolean): Candidate[] {
   const prices = shownPricesOf(page);
-  const stated = earlier
-    .filter(({ field, confidence }) => field === "price" && confidence > 0.3)
-    .map(({ value }) => value);
+  const stated = earlier.filter(({ field, confidence }) => field === "price" && confidence > 0.3);
   const top = prices[0]?.score ?? 0;
-  const best = prices.find(({ amount, score }) => stated.includes(amount) && score > top - 2.5) ?? prices[0];
+  // Another strategy's word settles a close call.
+  const isBacked = ({ amount, score }: ShownPrice) =>
+    stated.some(
+      ({ value, confidence }) => value === amount && score > top - (confidence < 0.7 && top >= CERTAIN ? 0.7 : 2.5),
+    );
+  const best = prices.find(isBacked) ?? prices[0];
   // A page with nothing to sell often shows no price, and what it does show is another product's.
   if (!best || best.score < (soldOut ? CERTAIN - 1 : PLAUSIBLE)) return [];
 

@@ -25,7 +25,8 @@ export const REGULAR_HINT = words("regular, normal, standard, base");
 export const OTHER_AMOUNT_HINT =
   words(`shipping, delivery, versand, saving, savings, save, saved, yousave, installments?,
   instalments?, monthly, financing, finance, klarna, afterpay, affirm, cuotas?, parcel\\w+, per unit, unit price, ppu,
-  coupon, warranty, addon, add on, ecotax, subtotal, excluding tax, ex vat, exvat, filter, range slider`);
+  coupon, warranty, addon, add on, ecotax, subtotal, range slider`);
+export const WITHOUT_TAX_HINT = words("excluding tax, excl? tax, excl? vat, ex vat, exvat, without tax, net");
 
 export const CENTS_HINT = /cent(?!er|re)|decimal|fraction|\b(?:dec|sup|minor|penny|kop)\b/;
 
@@ -33,7 +34,9 @@ export const CENTS_HINT = /cent(?!er|re)|decimal|fraction|\b(?:dec|sup|minor|pen
 export const ASIDE_HINT =
   words(`related, recommend\\w*, recos?, similar, upsells?, up sells?, crosssells?, cross sell\\w*,
   recently, also, accessor\\w+, suggest\\w*, sponsored, bestsellers?, minicart, mini cart, minibasket, cart drawer,
-  megamenu, mega menu, navbar, navigation, footer, newsletter, cookies?, announcement, comparison, reviews, comments`);
+  megamenu, mega menu, navbar, navigation, footer, newsletter, cookies?, announcement, comparison, reviews, comments,
+  filters?, facets?, refinements?`);
+export const CAROUSEL_HINT = /carousel|slider|swiper|slick|\b(?:owl|splide|glide|flickity)\b/;
 
 export const HIDDEN_HINT = /\b(?:modal|popup|popover|tooltip|drawer)\b/;
 export const HIDDEN_CLASS = /(?:^|\s)(?:\w+-)?(?<!(?:visually|overflow|xs|sm|md|lg|xl)-)(?:hidden|hide|d-none)(?:\s|$)/;

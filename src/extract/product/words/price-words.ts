@@ -22,7 +22,7 @@ export const CURRENT = phrases(`now, price, sale, our price, only, jetzt, preis,
 
 /** Marks an amount as something other than the product's price: a saving, shipping, an instalment, a threshold. */
 export const OTHER_AMOUNT = phrases(`save, saving*, discount, coupon, voucher, cashback, credit, reward*, points,
-  shipping, delivery, postage, freight, orders, over, above, spend, subtotal, deposit, fee, fees, warranty, protection,
+  shipping, delivery, postage, freight, orders, over, above, spend, subtotal, total, deposit, fee, fees, warranty, protection,
   insurance, installation, gift wrap*, trade-in, instal*ment*, payments, monthly, financ*, as low as, klarna, afterpay,
   sparen, ersparnis, rabatt, gutschein, versand*, lieferung, bestellwert, bestellung*, monatlich*, raten, pfand,
   grundpreis, économis*, économie*, remise, réduction, livraison, frais, éco-part*, mensualit*, fois, d'achat*,
@@ -41,11 +41,9 @@ const NOT_A_PRICE_AFTER = phraseSource(`off, discount, cashback, credit, coupon,
 const UNIT = phraseSource(`mo, mth, month, monat, mois, mes, mês, mese, maand, mnd, mån, md, kk, mies, мес*, wk, week,
   kg, g, l, ml, cl, oz, fl oz, ounce, lb, litre, liter, litro, kilo*, count, serving, meal, кг, л, 月, 월`);
 
-/** Matches the start of what follows an amount that is not the price. */
-export const OTHER_AMOUNT_AFTER = new RegExp(
-  String.raw`^\W{0,2}${NOT_A_PRICE_AFTER}|^ ?(?:/|per|pro|je) ?\d{0,4} ?${UNIT}|^\+`,
-  "i",
-);
+/** These match the start of what follows an amount that is not the price. */
+export const OTHER_AMOUNT_AFTER = new RegExp(`^ ?${NOT_A_PRICE_AFTER}`, "i");
+export const PER_UNIT = new RegExp(String.raw`^[ *]{0,2}(?:/|per|pro|je) ?\d{0,4} ?${UNIT}`, "i");
 
 export const WITHOUT_TAX = phrases(`ex. vat, exc. vat, excl. vat, excluding vat, ex. tax, excl. tax, ex. gst, excl. gst,
   without vat, netto, exkl. mwst, zzgl. mwst, ohne mwst, ht, hors taxe*, sin iva, sem iva, iva esclusa, excl. btw,

@@ -49,7 +49,7 @@ function labelled(labels: string, value: string): RegExp {
   return new RegExp(String.raw`${phraseSource(labels)}[\s:#№.\-–)]{0,6}(${value})`, "gi");
 }
 
-const CODE = String.raw`\d{1,4}(?: \d{2,4}){2,3}(?![\w.,])|[a-z\d][\w./+-]{0,48}[a-z\d]`;
+const CODE = String.raw`\d{1,4}(?: \d{2,4}){2,3}(?![\w.,])|[a-z\d](?:[\w./+-]{0,48}[a-z\d])?`;
 
 export const SKU_LABEL = labelled(
   `sku, sku code, sku number, sku no., sku id, item number, item no., item code, item id, item #, item#, product code,
@@ -80,7 +80,7 @@ export const GTIN_LABEL = labelled(
 );
 
 export const MPN_LABEL = labelled(
-  `mpn, manufacturer part number, mfr. part, mfr. #, mfg. #, part number, part no., model number, model no.,
+  `mpn, manufacturer part number, mfr. part, mfr. #, mfg. #, part number, part no., part #, model number, model no.,
   herstellernummer, hersteller-nr., référence fabricant, réf. fabricant, codice produttore, kod producenta, 型番`,
   CODE,
 );

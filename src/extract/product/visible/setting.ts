@@ -1,0 +1,46 @@
+import { PRICE_HINT } from "../words/markup-words";
+import type { Mention } from "./amounts";
+import type { Layout } from "./layout";
+import { type Box, holds, lineAround, lineage } from "./outline";
+
+/** What surrounds an amount. */
+export type Setting = {
+  /** The boxes that hold it and no other amount, innermost first. */
+  own: Box[];
+  /** The words before it and after it, as far as the next amount. */
+  label: string;
+  trail: string;
+  /** The part of `trail` that is inside the element marked as the price, if there is one. */
+  ownTrail: string;
+  /** The length of the rest of its line. */
+  lineLength: number;
+};
+
+const LABEL_REACH = 36;
+
+export function settingOf({ outline, mentions }: Layout, mention: Mention, index: number): Setting {
+  const { start, end, sign } = mention;
+  const [previous, next] = [mentions[index - 1], mentions[index + 1]];
+  const isShared = (box: Box) =>
+    [previous, next].some((other) => other && other.amount !== mention.amount && holds(box, other.box));
+  const own = lineage(mention.box, 90).filter((box) => box === mention.box || !isShared(box));
+
+  const { before, after } = lineAround(outline, start, end);
+  let from = start - before.length;
+  // A table puts the label in the cell before.
+  if (before.trim().length <= (sign?.length ?? 0) + 1 && from > 0) {
+    const above = lineAround(outline, from - 1, from - 1).before;
+    const row = own.at(-1);
+    if (above.length <= LABEL_REACH && (above.endsWith(":") || (row && row.start < from))) from -= above.length + 1;
+  }
+  const label = outline.text.slice(Math.max(from, previous?.end ?? 0, start - LABEL_REACH), start);
+
+  const trailUpTo = (limit = Number.POSITIVE_INFINITY) => {
+    const trail = after
+      .slice(0, Math.max(0, Math.min(LABEL_REACH, (next?.start ?? limit) - end, limit - end)))
+      .trimStart();
+    return sign && trail.startsWith(sign) ? trail.slice(sign.length) : trail;
+  };
+  const marked = own.find(({ hint }) => PRICE_HINT.test(hint));
+  return { own, label, trail: trailUpTo(), ownTrail: trailUpTo(marked?.end), lineLength: before.length + after.length };
+}
