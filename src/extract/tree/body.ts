@@ -13,6 +13,7 @@ import {
   htmlTag,
   IN_HEAD,
   LIST_SCOPE,
+  MARKER,
   OWN_RULE,
   RAW,
   SPECIAL,
@@ -23,6 +24,7 @@ import {
 
 const P = htmlTag("p");
 const TABLE = htmlTag("table");
+const COLGROUP = htmlTag("colgroup");
 const SELECT = htmlTag("select");
 const RUBY = htmlTag("ruby");
 
@@ -58,8 +60,10 @@ export class Body {
   end(tag: Tag): void {
     const { open } = this;
     const { flags } = tag;
+    if (open.current.tag === COLGROUP && tag !== COLGROUP && tag.name !== "col" && tag.name !== "template") open.pop();
     if (flags & FORMATTING) endFormatting(open, tag);
     else if (flags & TABLE_PART) endTablePart(open, tag);
+    else if (flags & MARKER) this.endObject(tag);
     else if (flags & OWN_RULE && this.endByOwnRule(tag)) return;
     else if (open.current.tag === tag) open.pop();
     else if (tag === P) {
@@ -69,6 +73,12 @@ export class Body {
     } else if (tag.name === "br") this.imply(tag);
     else if (flags & (SPECIAL | CLOSES_P)) open.close(open.inScope(tag));
     else open.closeInline(tag);
+  }
+
+  private endObject(tag: Tag): void {
+    const object = this.open.inScope(tag);
+    this.open.close(object);
+    if (object) this.open.dropFormatting();
   }
 
   private imply(tag: Tag): void {
@@ -93,7 +103,7 @@ export class Body {
   private startBetweenCells(node: TreeNode): boolean {
     const { open } = this;
     const { name } = node.tag;
-    if (open.current.tag.name === "colgroup" && name !== "template") open.pop();
+    if (open.current.tag === COLGROUP && name !== "template") open.pop();
     if (name === "script" || name === "style" || name === "template") {
       open.current.insert(node);
       open.push(node);
@@ -158,7 +168,9 @@ export class Body {
       case "rp":
       case "rt":
         if (open.inScope(RUBY)) open.closeImplied(tag.name === "rp" || tag.name === "rt" ? "rtc" : "");
-        return false;
+        open.place(node);
+        open.push(node);
+        return true;
       case "svg":
       case "math":
         reopenFormatting(open);

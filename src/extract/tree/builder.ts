@@ -59,6 +59,7 @@ export class Builder {
     }
     if (tag === HTML || (tag === BODY && this.body)) {
       if (this.root.tag === HTML) (tag === HTML ? this.root : this.body)?.addAttributes(node.attributes());
+      if (tag === BODY) this.rules.start(node, false);
     } else if (this.body || !this.startBeforeBody(node)) this.rules.start(node, selfClosing);
     if (tag === TEMPLATE) this.templates = 1;
     return (tag.flags & RAW) !== 0;
@@ -92,10 +93,17 @@ export class Builder {
       start = this.pastLineBreak(start);
       if (start >= end) return;
     }
+    if (parent.tag.name === "colgroup") {
+      // White space stays in a group of columns, and any other text ends it.
+      const visible = this.pastSpace(start, end);
+      if (visible > start) this.append(new TreeNode(TEXT_NODE, TEXT, this.source, start, visible));
+      if (visible === end) return;
+      open.pop();
+      start = visible;
+    }
     const node = new TreeNode(TEXT_NODE, TEXT, this.source, start, end);
     if (open.isBetweenCells() && this.pastSpace(start, end) === end) parent.insert(node);
     else {
-      if (parent.tag.name === "colgroup") open.pop();
       if (open.formatting.length > 0 && !this.inForeignContent()) reopenFormatting(open);
       open.place(node);
     }

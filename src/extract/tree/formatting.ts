@@ -30,9 +30,9 @@ export function startFormatting({ formatting }: OpenElements, node: TreeNode): v
   formatting.push(node);
 }
 
-export function forget({ formatting }: OpenElements, node: TreeNode): void {
-  const index = formatting.lastIndexOf(node);
-  if (index >= 0) formatting.splice(index, 1);
+export function forget(open: OpenElements, node: TreeNode): void {
+  const entry = open.entryOf(node);
+  if (entry >= 0) open.formatting.splice(entry, 1);
 }
 
 /** Opens again the formatting that a block's end closed. */
@@ -58,8 +58,8 @@ function adopt(open: OpenElements, element: TreeNode, index: number, block: Tree
   for (let at = open.indexOf(block) - 1, round = 1; at > index; at--, round++) {
     const between = stack[at];
     if (between && round > 3) forget(open, between);
-    const entry = between ? formatting.lastIndexOf(between) : -1;
-    open.spend(formatting.length + stack.length - at);
+    const entry = between ? open.entryOf(between) : -1;
+    open.spend(stack.length - at);
     if (!between || entry < 0) {
       open.splice(at, 1);
       continue;
@@ -78,7 +78,7 @@ function adopt(open: OpenElements, element: TreeNode, index: number, block: Tree
   open.count();
   while (block.firstChild) copy.insert(block.firstChild.detach());
   block.insert(copy);
-  formatting.splice(formatting.lastIndexOf(bookmark) + 1, 0, copy);
+  formatting.splice(open.entryOf(bookmark) + 1, 0, copy);
   forget(open, element);
   open.splice(index, 1);
   open.splice(open.indexOf(block) + 1, 0, copy);
@@ -87,7 +87,7 @@ function adopt(open: OpenElements, element: TreeNode, index: number, block: Tree
 /** The standard's "adoption agency algorithm". */
 export function endFormatting(open: OpenElements, tag: Tag): void {
   const { current, formatting, stack } = open;
-  if (current.tag === tag && (formatting[formatting.length - 1] === current || !formatting.includes(current))) {
+  if (current.tag === tag && (formatting[formatting.length - 1] === current || open.entryOf(current) < 0)) {
     if (formatting[formatting.length - 1] === current) formatting.pop();
     open.pop();
     return;

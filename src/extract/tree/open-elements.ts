@@ -61,8 +61,21 @@ export class OpenElements {
     this.stack.pop();
     this.current = this.stack[this.stack.length - 1] ?? this.root;
     this.track(node, -1);
-    if (node.tag.flags & TABLE_PART) this.tableParts.pop();
-    if (node.tag.flags & MARKER) while (this.formatting.pop());
+    if (!(node.tag.flags & TABLE_PART)) return;
+    this.tableParts.pop();
+    if (node.tag.flags & MARKER) this.dropFormatting();
+  }
+
+  /** Ends the formatting that began since the last mark. */
+  dropFormatting(): void {
+    while (this.formatting.pop());
+  }
+
+  /** A node's place in `formatting`, or -1. */
+  entryOf(node: TreeNode): number {
+    const entry = this.formatting.lastIndexOf(node);
+    this.spend(this.formatting.length - entry);
+    return entry;
   }
 
   /** Closes `node` and all that is open inside it. */
