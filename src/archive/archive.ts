@@ -1,0 +1,94 @@
+import { type Place, type Receipt, type Slice, StorageError } from "../contract/archive";
+import { sha256 } from "../contract/hash";
+import { messageOf } from "../contract/log";
+import { concat, parseMetadata, parseResponse, type StoredResponse } from "./warc";
+
+/** The archive answered, and what it holds is missing or is not what was stored. */
+export class DamageError extends Error {}
+
+/** The records of one object, in the order in which they are added. */
+export class ObjectDraft {
+  private readonly members: Uint8Array[] = [];
+  length = 0;
+
+  constructor(readonly name: string) {}
+
+  add(member: Uint8Array): Slice {
+    const offset = this.length;
+    this.members.push(member);
+    this.length += member.length;
+    return { offset, length: member.length };
+  }
+
+  bytes(): Uint8Array {
+    return concat(this.members);
+  }
+}
+
+/** An object is named for the lease that may commit it. The rest makes it unique, so that no key is written twice. */
+export function objectName(leaseId: number): string {
+  return `${leaseId}-${crypto.randomUUID().slice(-12)}`;
+}
+
+export const prefixOf = (jobId: number): string => `jobs/${jobId}/`;
+export const keyOf = (jobId: number, name: string): string => `${prefixOf(jobId)}${name}.warc.gz`;
+
+export async function askR2<T>(call: () => Promise<T>): Promise<T> {
+  try {
+    return await call();
+  } catch (error) {
+    throw new StorageError("R2 failed", { cause: error });
+  }
+}
+
+export class Archive {
+  constructor(readonly bucket: R2Bucket) {}
+
+  async put(jobId: number, draft: ObjectDraft): Promise<void> {
+    const bytes = draft.bytes();
+    await askR2(() => this.bucket.put(keyOf(jobId, draft.name), bytes, { sha256: sha256(bytes) }));
+  }
+
+  async delete(jobId: number, names: string[]): Promise<void> {
+    await askR2(() => this.bucket.delete(names.map((name) => keyOf(jobId, name))));
+  }
+
+  /** One record, still compressed. */
+  async readMember(jobId: number, { object, offset, length }: Place): Promise<Uint8Array> {
+    const key = keyOf(jobId, object);
+    const bytes = await askR2(async () => {
+      try {
+        return await (await this.bucket.get(key, { range: { offset, length } }))?.arrayBuffer();
+      } catch (error) {
+        // R2 throws alike for an outage and for a range past the end of an object that was cut short.
+        if (((await this.bucket.head(key))?.size ?? 0) >= offset + length) throw error;
+        return new ArrayBuffer(0);
+      }
+    });
+    if (!bytes) throw new DamageError(`The object ${key} is missing.`);
+    if (bytes.byteLength !== length) throw new DamageError(`The object ${key} is cut short.`);
+    return new Uint8Array(bytes);
+  }
+
+  /** The response, checked against its receipt. */
+  async readResponse(jobId: number, receipt: Receipt): Promise<StoredResponse> {
+    const response = await this.read(jobId, receipt, parseResponse);
+    if (response.body.length !== receipt.bytes || sha256(response.body) !== receipt.sha256) {
+      throw new DamageError(`A copy in ${keyOf(jobId, receipt.object)} does not match its receipt.`);
+    }
+    return response;
+  }
+
+  async readMetadata<T>(jobId: number, place: Place): Promise<T> {
+    return (await this.read(jobId, place, parseMetadata)) as T;
+  }
+
+  private async read<T>(jobId: number, place: Place, parse: (member: Uint8Array) => T): Promise<T> {
+    const member = await this.readMember(jobId, place);
+    try {
+      return parse(member);
+    } catch (error) {
+      throw new DamageError(`A record in ${keyOf(jobId, place.object)} is unreadable: ${messageOf(error)}`);
+    }
+  }
+}

@@ -1,0 +1,12 @@
+/** One gzip member of an archive object. */
+export type Slice = { offset: number; length: number };
+
+export type Place = Slice & { object: string };
+
+/** What proves that a body was stored whole. */
+export type Proof = { bytes: number; sha256: string };
+
+export type Receipt = Place & Proof;
+
+/** A store that did not answer. What was asked of it may or may not have happened. */
+export class StorageError extends Error {}

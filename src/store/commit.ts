@@ -1,0 +1,181 @@
+import { type SQL, sql } from "drizzle-orm";
+import type { Entry } from "../contract/entry";
+import type { Outcome, Run } from "../contract/shapes";
+import { addCounts, each, insertRows, jsonParts, updateRowsById } from "./bulk";
+import { type Database, decode, guard } from "./database";
+import { addFills, announceChanges } from "./monitor-hooks";
+import {
+  type AttemptRow,
+  attempts,
+  type ChangeRow,
+  changes,
+  type DifferenceRow,
+  differences,
+  type JobRow,
+  objects,
+  type PageRow,
+  pages,
+  type ResultRow,
+  results,
+} from "./schema";
+import { addSources } from "./sources";
+
+// A commit is planned in TypeScript from a snapshot, and applies only if the rows of that snapshot are unchanged.
+
+export type Snapshot = { pages: Map<number, PageRow>; results: Map<string, ResultRow | undefined> };
+
+export async function readSnapshot(
+  db: Database,
+  jobId: number,
+  pageIds: number[],
+  keys: Iterable<string>,
+): Promise<Snapshot> {
+  const wanted = [...new Set(keys)];
+  const [pageRows, ...resultRows] = await db.batch([
+    sql`SELECT * FROM pages WHERE id IN ${each(pageIds)}`,
+    ...jsonParts(wanted).map(
+      (part) =>
+        sql`SELECT r.* FROM json_each(${part}) k CROSS JOIN results r ON r.job_id = ${jobId} AND r.key = k.value`,
+    ),
+  ]);
+  return {
+    pages: new Map(decode(pages, pageRows).map((page) => [page.id, page])),
+    results: new Map<string, ResultRow | undefined>([
+      ...wanted.map((key) => [key, undefined] as const),
+      ...decode(results, resultRows.flat()).map((result) => [result.key, result] as const),
+    ]),
+  };
+}
+
+export function ifUnchanged(jobId: number, snapshot: Snapshot): SQL[] {
+  const pageRevs = [...snapshot.pages.values()].map((page) => [page.id, page.rev]);
+  const resultRevs = [...snapshot.results].map(([key, result]) => [key, result?.rev ?? null]);
+  const same = (part: string, rev: SQL) =>
+    guard("stale", sql`NOT EXISTS (SELECT 1 FROM json_each(${part}) g WHERE g.value ->> 1 IS NOT (${rev}))`);
+  return [
+    ...jsonParts(pageRevs).map((part) => same(part, sql`SELECT rev FROM pages WHERE id = g.value ->> 0`)),
+    ...jsonParts(resultRevs).map((part) =>
+      same(part, sql`SELECT rev FROM results WHERE job_id = ${jobId} AND key = g.value ->> 0`),
+    ),
+  ];
+}
+
+export type ResultWrites = {
+  /** A negative `seq` is that many after the job's counter. */
+  rows: ResultRow[];
+  changes: Omit<ChangeRow, "jobId" | "seq">[];
+  /** One name for each reference that a spilled result gives up. */
+  released: string[];
+  counts: { results: number; retained: number; seq: number };
+};
+
+export type PageCounts = { pages: number; pending: number; unsettled: number; remaining: number };
+
+export const NO_PAGES: PageCounts = { pages: 0, pending: 0, unsettled: 0, remaining: 0 };
+
+/** Writes results and their changes, and moves the job's counters in the same batch. */
+export function writeResults(job: JobRow, writes: ResultWrites, counts: PageCounts, now: number): SQL[] {
+  const counter = (name: string) => sql`(SELECT ${sql.raw(name)} FROM jobs WHERE id = ${job.id})`;
+  const changeRows = writes.changes.map((change, at) => ({ ...change, jobId: job.id, seq: -(at + 1) }));
+  return [
+    ...insertRows(results, writes.rows, { onConflict: "update", seqAfter: counter("result_seq") }),
+    ...insertRows(changes, changeRows, { seqAfter: counter("change_seq") }),
+    ...releaseObjects(job.id, writes.released),
+    sql`UPDATE jobs SET pages = pages + ${counts.pages}, pending = pending + ${counts.pending},
+      unsettled = unsettled + ${counts.unsettled}, remaining = remaining + ${counts.remaining},
+      results = results + ${writes.counts.results}, retained = retained + ${writes.counts.retained},
+      result_seq = result_seq + ${writes.counts.seq}, change_seq = change_seq + ${changeRows.length}
+      WHERE id = ${job.id}`,
+    ...announceChanges(job, changeRows.length, now),
+  ];
+}
+
+export function releaseObjects(jobId: number, names: string[]): SQL[] {
+  return jsonParts(names).map(
+    (part) => sql`UPDATE objects SET refs = refs - (SELECT count(*) FROM json_each(${part}) WHERE value = objects.name)
+      WHERE job_id = ${jobId} AND name IN (SELECT value FROM json_each(${part}))`,
+  );
+}
+
+export type PageUpdate = Pick<
+  PageRow,
+  | "id"
+  | "rev"
+  | "state"
+  | "run"
+  | "dueAt"
+  | "tries"
+  | "retries"
+  | "attemptRun"
+  | "provenance"
+  | "goneAt"
+  | "copy"
+  | "extraction"
+>;
+
+/** Another URL of a saved page. `redirect`: the page ended there, so that URL has in effect been fetched. */
+export type Alias = { url: string; pageId: number; pageUrl: string; redirect: boolean };
+
+export type RunCounts = Record<Outcome, number> & { openQuestions: number; reasons: Run["reasons"] };
+
+export type Commit = {
+  run: number;
+  snapshot: Snapshot;
+  object: { name: string; refs: number } | null;
+  pages: PageUpdate[];
+  attempts: AttemptRow[];
+  results: ResultWrites;
+  differences: Omit<DifferenceRow, "jobId" | "run">[];
+  aliases: Alias[];
+  links: Entry[];
+  beyond: Entry[];
+  /** Counters by domain. */
+  fills: Map<string, Record<string, number>>;
+  pageCounts: PageCounts;
+  runCounts: RunCounts;
+};
+
+function addAliases(jobId: number, aliases: Alias[]): SQL[] {
+  const rows = aliases.map(({ url, pageId, pageUrl }) => ({
+    ...({ jobId, url, state: "alias", run: pageId, foundOn: pageUrl } as const),
+    ...({ domain: "", site: "", depth: 0, via: "link" } as const),
+  }));
+  return [
+    ...insertRows(pages, rows, { onConflict: "ignore" }),
+    ...jsonParts(aliases.filter((alias) => alias.redirect)).map(
+      (part) => sql`UPDATE pages SET same_as = ended.pageUrl FROM (
+          SELECT p.id, a.value ->> 'pageUrl' AS pageUrl
+          FROM json_each(${part}) a CROSS JOIN pages p ON p.job_id = ${jobId} AND p.url = a.value ->> 'url'
+          WHERE p.state = 'pending' AND p.copy IS NULL) ended
+        WHERE pages.id = ended.id`,
+    ),
+  ];
+}
+
+/** Everything that one flush writes, less the fence round it. */
+export function writeCommit(job: JobRow, commit: Commit, now: number): SQL[] {
+  const jobId = job.id;
+  const { run, runCounts: counts } = commit;
+  const reasons = addCounts(sql`reasons`, sql`${JSON.stringify(counts.reasons)}`);
+  const countRun = sql`UPDATE runs SET saved = saved + ${counts.saved}, unchanged = unchanged + ${counts.unchanged},
+    failed = failed + ${counts.failed}, skipped = skipped + ${counts.skipped},
+    open_questions = open_questions + ${counts.openQuestions}, reasons = ${reasons}
+    WHERE job_id = ${jobId} AND number = ${run}`;
+  return [
+    ...ifUnchanged(jobId, commit.snapshot),
+    ...insertRows(objects, commit.object ? [{ jobId, ...commit.object, createdAt: now }] : []),
+    ...updateRowsById(pages, commit.pages),
+    ...insertRows(attempts, commit.attempts),
+    ...writeResults(job, commit.results, commit.pageCounts, now),
+    ...insertRows(
+      differences,
+      commit.differences.map((difference) => ({ ...difference, jobId, run })),
+      { onConflict: "ignore" },
+    ),
+    ...addAliases(jobId, commit.aliases),
+    ...addSources(jobId, "links", commit.links, now),
+    ...addSources(jobId, "beyond", commit.beyond, now),
+    ...addFills(jobId, run, commit.fills),
+    ...(commit.attempts.length > 0 ? [countRun] : []),
+  ];
+}

@@ -1,0 +1,145 @@
+import { type SQL, sql } from "drizzle-orm";
+import type { RunKind, RunState } from "../contract/shapes";
+import type { Rules } from "../contract/spec";
+import { addCounts, insertRows } from "./bulk";
+import { type Database, decode, guard } from "./database";
+import { anyPageDue, fetches } from "./due";
+import { COUNTED_KINDS, leasesOfJob } from "./leases";
+import { announceRun, openAlertsOf } from "./monitor-hooks";
+import { type JobRow, type Replay, type RunRow, runs } from "./schema";
+import { ADMITTED_KINDS, backlogOf } from "./sources";
+
+export type NewRun = {
+  kind: RunKind;
+  rules: Rules;
+  /** Whether the run passes over every stored copy. */
+  sweeps: boolean;
+  replay?: Replay;
+  /** An import's pages that the job already knows or will add; other kinds count from the job's own counters. */
+  size?: number;
+};
+
+export function insertRun(job: JobRow, { kind, rules, sweeps, replay, size = 0 }: NewRun, now: number): SQL[] {
+  const number = job.lastRun + 1;
+  const remaining = {
+    crawl: sql`pending`,
+    retry: sql`pending + unsettled`,
+    refresh: sql`pages`,
+    replay: sql`pages`,
+    import: sql`${size}`,
+  }[kind];
+  return [
+    ...insertRows(runs, [
+      { jobId: job.id, number, kind, state: "running", rules, replay, sweep: sweeps ? "" : null, startedAt: now },
+    ]),
+    sql`UPDATE jobs SET last_run = ${number}, active_run = ${number}, remaining = ${remaining}, rev = rev + 1
+      WHERE id = ${job.id}`,
+  ];
+}
+
+const theRun = (run: Pick<RunRow, "jobId" | "number">): SQL => sql`job_id = ${run.jobId} AND number = ${run.number}`;
+
+export function ifRunning(run: Pick<RunRow, "jobId" | "number">): SQL {
+  return guard("stale", sql`SELECT 1 FROM runs WHERE ${theRun(run)} AND state = 'running'`);
+}
+
+export function moveSweep(run: RunRow, cursor: string | null): SQL[] {
+  return [
+    guard("stale", sql`SELECT 1 FROM runs WHERE ${theRun(run)} AND sweep IS ${run.sweep}`),
+    sql`UPDATE runs SET sweep = ${cursor} WHERE ${theRun(run)}`,
+  ];
+}
+
+/** Pausing revokes nothing: consumers see it, commit and hand back. */
+export async function setPaused(
+  db: Database,
+  job: JobRow,
+  paused: boolean,
+  because: string | null = null,
+): Promise<void> {
+  await db.batch([
+    sql`UPDATE runs SET state = ${paused ? "paused" : "running"}, paused_because = ${because}
+      WHERE job_id = ${job.id} AND number = ${job.activeRun} AND state = ${paused ? "running" : "paused"}`,
+  ]);
+}
+
+function endRun(job: JobRow, number: number, state: SQL, now: number): SQL[] {
+  return [
+    sql`UPDATE runs SET state = ${state}, finished_at = ${now}, rules = NULL, sweep = NULL, paused_because = NULL
+      WHERE ${theRun({ jobId: job.id, number })}`,
+    sql`UPDATE jobs SET active_run = NULL, remaining = 0, rev = rev + 1 WHERE id = ${job.id}`,
+    ...announceRun(job, number, now),
+  ];
+}
+
+/** Unfinished pages count as skipped in this run, and keep their rows as they are for the next. */
+export function cancelRun(job: JobRow, number: number, now: number): SQL[] {
+  const left = sql`(SELECT max(0, remaining) FROM jobs WHERE id = ${job.id})`;
+  return [
+    sql`DELETE FROM leases WHERE ${leasesOfJob(job.id)}`,
+    sql`UPDATE runs SET skipped = skipped + ${left}, reasons = ${addCounts(sql`reasons`, sql`json_object('cancelled', ${left})`)}
+      WHERE ${theRun({ jobId: job.id, number })}`,
+    ...endRun(job, number, sql`'cancelled'`, now),
+  ];
+}
+
+/** Whether the rows show work that the run has yet to do. Past `maxPages`, sources and sitemaps are left unread. */
+export function hasWork(job: JobRow, run: RunRow): SQL {
+  const unread = sql`(SELECT pages FROM jobs WHERE id = ${job.id}) < ${job.rules.limits.maxPages} AND (
+    EXISTS (SELECT 1 FROM sources WHERE job_id = ${job.id} AND ${ADMITTED_KINDS})
+    OR EXISTS (SELECT 1 FROM sitemaps WHERE job_id = ${job.id} AND state = 'pending'))`;
+  return sql`(EXISTS (SELECT 1 FROM leases WHERE ${leasesOfJob(job.id)})
+    OR EXISTS (SELECT 1 FROM runs WHERE ${theRun(run)} AND sweep IS NOT NULL)
+    OR ${anyPageDue(run)} OR ${fetches(run.kind) ? unread : sql`false`})`;
+}
+
+/** Closes the run only if the rows, not the counters, say that it is done. */
+export function closeRunIfDone(job: JobRow, run: RunRow, stoppedBy: RunRow["stoppedBy"], now: number): SQL[] {
+  const state = sql`CASE WHEN failed = 0 AND sitemap_errors = '[]' THEN 'succeeded'
+    WHEN saved + unchanged + coalesce(reasons ->> 'fresh', 0) = 0 THEN 'failed' ELSE 'partial' END`;
+  return [
+    ifRunning(run),
+    guard("stale", sql`NOT ${hasWork(job, run)}`),
+    sql`UPDATE runs SET stopped_by = ${JSON.stringify(stoppedBy)} WHERE ${theRun(run)}`,
+    ...endRun(job, run.number, state, now),
+  ];
+}
+
+/** A run with the live figures that its row does not hold. */
+export type RunView = RunRow & { remaining: number; leased: number; deferred: number; openAlerts: number };
+
+export type RunFilter = { from?: number; to?: number; after?: number; only?: number; limit: number };
+
+export async function readRuns(
+  db: Database,
+  jobId: number,
+  { from, to, after, only, limit }: RunFilter,
+): Promise<RunView[]> {
+  const live = (figure: SQL) => sql`iif(r.finished_at IS NULL, ${figure}, 0)`;
+  const rows = await db.all(
+    sql`SELECT r.*, ${live(sql`(SELECT max(0, remaining) FROM jobs WHERE id = ${jobId})`)} AS remaining,
+        ${live(sql`(SELECT coalesce(sum(json_array_length(work)), 0) FROM leases
+          WHERE parked = 0 AND job_id = ${jobId} AND kind IN ${COUNTED_KINDS})`)} AS leased,
+        ${live(backlogOf(jobId))} AS deferred, ${openAlertsOf(jobId)} AS openAlerts
+      FROM runs r WHERE r.job_id = ${jobId} AND ${only === undefined ? sql`r.number > ${after ?? 0}` : sql`r.number = ${only}`}
+        AND r.started_at >= ${from ?? 0} AND r.started_at <= ${to ?? Number.MAX_SAFE_INTEGER}
+      ORDER BY r.number LIMIT ${limit}`,
+  );
+  return decode(runs, rows).map((run, at) => {
+    const { remaining, leased, deferred, openAlerts } = rows[at] as RunView;
+    return { ...run, remaining, leased, deferred, openAlerts };
+  });
+}
+
+export async function readRun(db: Database, jobId: number, number: number): Promise<RunView | undefined> {
+  const [run] = await readRuns(db, jobId, { only: number, limit: 1 });
+  return run;
+}
+
+export async function stateOfRuns(db: Database, jobId: number, numbers: number[]): Promise<Map<number, RunState>> {
+  const rows = await db.all<{ number: number; state: RunState }>(
+    sql`SELECT number, state FROM runs WHERE job_id = ${jobId}
+      AND number IN (SELECT value FROM json_each(${JSON.stringify(numbers)}))`,
+  );
+  return new Map(rows.map(({ number, state }) => [number, state]));
+}

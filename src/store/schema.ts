@@ -1,0 +1,296 @@
+import { integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import type { Place, Proof, Receipt, Slice } from "../contract/archive";
+import type { Entry, Via } from "../contract/entry";
+import type { BareEvent } from "../contract/events";
+import type { PageFills } from "../contract/fills";
+import type { Reason } from "../contract/reasons";
+import type { Change } from "../contract/reports";
+import type { Data, KeyKind, Outcome, Provenance, Run, RunKind, RunState, Sources } from "../contract/shapes";
+import type { Rules, StartUrl } from "../contract/spec";
+
+// Columns and their types. Keys, indexes and defaults are in migrations/, which a test holds to this file.
+
+export const json = <T>(name: string) => text(name, { mode: "json" }).$type<T>();
+const int = (name: string) => integer(name).notNull();
+const flag = (name: string) => integer(name, { mode: "boolean" }).notNull();
+const str = <T extends string = string>(name: string) => text(name).$type<T>().notNull();
+
+export const jobs = sqliteTable("jobs", {
+  id: int("id"),
+  /** Null once deleted, while its rows and objects are being freed. */
+  name: text("name"),
+  /** Rises when the spec changes or a run starts or ends. */
+  rev: int("rev"),
+  lastRun: int("last_run"),
+  activeRun: integer("active_run"),
+  pages: int("pages"),
+  pending: int("pending"),
+  /** Pages that a retry run takes besides the pending: `failed` and `incomplete`. */
+  unsettled: int("unsettled"),
+  /** Pages that the active run has yet to finish. */
+  remaining: int("remaining"),
+  results: int("results"),
+  retained: int("retained"),
+  resultSeq: int("result_seq"),
+  changeSeq: int("change_seq"),
+  urlsHash: str("urls_hash"),
+  /** The extractor version that the stored copies have been, or are being, extracted with. */
+  appliedVersion: str("applied_version"),
+  /** The engine under which `appliedVersion` was last found current; null asks for that check. */
+  checkedEngine: text("checked_engine"),
+  /** The discovery rules with which the stored copies' links were found. */
+  scannedVersion: str("scanned_version"),
+  /** URLs arrived during a run that does not fetch. */
+  wantsCrawl: flag("wants_crawl"),
+  nextRefreshAt: integer("next_refresh_at"),
+  createdAt: int("created_at"),
+  /** Origins that the user named: they are in scope, and receive the job's headers. */
+  origins: json<string[]>("origins").notNull(),
+  rules: json<Rules>("rules").notNull(),
+});
+export type JobRow = typeof jobs.$inferSelect;
+
+export const startUrls = sqliteTable("start_urls", {
+  jobId: int("job_id"),
+  part: int("part"),
+  urls: json<StartUrl[]>("urls").notNull(),
+});
+
+export type Replay = { run: number | null; at: number | null; apply: boolean; ask: boolean };
+
+export const runs = sqliteTable("runs", {
+  jobId: int("job_id"),
+  number: int("number"),
+  kind: str<RunKind>("kind"),
+  state: str<RunState>("state"),
+  saved: int("saved"),
+  unchanged: int("unchanged"),
+  failed: int("failed"),
+  skipped: int("skipped"),
+  openQuestions: int("open_questions"),
+  reasons: json<Run["reasons"]>("reasons").notNull(),
+  stoppedBy: json<Run["stoppedBy"]>("stopped_by").notNull(),
+  sitemapErrors: json<Run["sitemapErrors"]>("sitemap_errors").notNull(),
+  pausedBecause: text("paused_because"),
+  /** The last URL leased by a pass over the stored copies; null if there is no pass, or it is complete. */
+  sweep: text("sweep"),
+  replay: json<Replay>("replay"),
+  startedAt: int("started_at"),
+  finishedAt: integer("finished_at"),
+  /** Pinned while the run is active, then dropped, since it holds secrets. */
+  rules: json<Rules>("rules"),
+});
+export type RunRow = typeof runs.$inferSelect;
+
+/**
+ * Besides an outcome. `incomplete`: not failed, but its copy is damaged or a question is open.
+ * `alias`: a URL that is seen but is no page. `retired`: a page that the user stopped tracking.
+ */
+export type StoredState = "pending" | Outcome | "incomplete" | "alias" | "retired";
+
+export type Copy = Receipt & {
+  run: number;
+  /** When these bytes were first downloaded, last downloaded, and last known to be current. */
+  savedAt: number;
+  fetchedAt: number;
+  checkedAt: number;
+  /** Where the page ended, if not at its own URL. */
+  finalUrl?: string;
+  etag?: string;
+  lastModified?: string;
+  damaged?: true;
+};
+
+export type StoredExtraction = {
+  version: string;
+  /** The run whose attempt holds the extracted values. */
+  run: number;
+  keys: string[];
+  fills: PageFills | null;
+  /** A hash of the extracted values, kept where pages are counted through. */
+  digest?: string;
+  hollow?: true;
+  openQuestions?: true;
+};
+
+export const pages = sqliteTable("pages", {
+  id: int("id"),
+  jobId: int("job_id"),
+  url: str("url"),
+  state: str<StoredState>("state"),
+  /** The run that last finished the page; 0 while pending. For an alias, the id of its page, or 0 if untracked. */
+  run: int("run"),
+  domain: str("domain"),
+  /** For an untried page its depth, so that the crawl goes breadth first and retries queue behind. */
+  dueAt: int("due_at"),
+  /** Rises with each write of the columns that a commit sets. */
+  rev: int("rev"),
+  depth: int("depth"),
+  via: str<Via>("via"),
+  site: str("site"),
+  href: text("href"),
+  foundOn: text("found_on"),
+  meta: json<unknown>("meta"),
+  /** A saved page that redirects here, so that this one need not be requested. */
+  sameAs: text("same_as"),
+  /** The run in which a sitemap's `lastmod` vouched for the copy. */
+  freshRun: integer("fresh_run"),
+  tries: int("tries"),
+  retries: json<BareEvent[]>("retries"),
+  /** The run of the latest attempt, replays aside. */
+  attemptRun: integer("attempt_run"),
+  provenance: text("provenance").$type<Provenance>(),
+  /** Since when the page has answered 404 or 410, has never loaded, or has been retired. */
+  goneAt: integer("gone_at"),
+  copy: json<Copy>("copy"),
+  extraction: json<StoredExtraction>("extraction"),
+});
+export type PageRow = typeof pages.$inferSelect;
+
+export const attempts = sqliteTable("attempts", {
+  pageId: int("page_id"),
+  run: int("run"),
+  jobId: int("job_id"),
+  at: int("at"),
+  outcome: str<Outcome>("outcome"),
+  tries: int("tries"),
+  status: integer("status"),
+  reason: text("reason").$type<Reason>(),
+  detail: text("detail"),
+  /** Whether its events hold extracted values that were applied to the results. */
+  extracted: flag("extracted"),
+  /** Each attempt is one reference to its object. */
+  object: str("object"),
+  events: json<Slice>("events").notNull(),
+  /** The copy if the outcome is `saved`; otherwise the evidence. */
+  response: json<Slice & Proof>("response"),
+});
+export type AttemptRow = typeof attempts.$inferSelect;
+
+/** Why a result's owner gave it up: it left a list, its page is gone or has another key, or the extractor changed. */
+export type Vacancy = "list" | "page" | "extractor";
+
+export const results = sqliteTable("results", {
+  jobId: int("job_id"),
+  key: str("key"),
+  rev: int("rev"),
+  seq: int("seq"),
+  /** The owner: the one page whose values the result shows. */
+  pageId: int("page_id"),
+  goneAt: integer("gone_at"),
+  retained: flag("retained"),
+  /** Set from when the owner gives the key up until another page takes it or the run closes. */
+  vacancy: text("vacancy").$type<Vacancy>(),
+  vacatedRun: integer("vacated_run"),
+  size: int("size"),
+  keyKind: str<KeyKind>("key_kind"),
+  extractorVersion: str("extractor_version"),
+  dataHash: str("data_hash"),
+  /** Other pages that give this key. */
+  claims: json<number[]>("claims").notNull(),
+  name: text("name"),
+  url: str("url"),
+  sources: json<Sources>("sources").notNull(),
+  /** Where large data is kept in place of `data`: one reference to that object. */
+  spilled: json<Place>("spilled"),
+  data: json<Data>("data"),
+});
+export type ResultRow = typeof results.$inferSelect;
+
+/** `rescan` finds a stored copy's links again; `inherit` lets it take over keys that their owner gave up. */
+export type LeaseKind = "fetch" | "sitemap" | "replay" | "import" | "rescan" | "inherit";
+
+/** An imported response that waits in the archive for its lease. */
+export type Upload = { entry: Entry; fetchedAt: number; receipt: Receipt };
+
+export const leases = sqliteTable("leases", {
+  id: int("id"),
+  jobId: int("job_id"),
+  run: int("run"),
+  kind: str<LeaseKind>("kind"),
+  domain: str("domain"),
+  /** A parked lease keeps its work together, and waits for the Dispatcher to queue it. */
+  parked: flag("parked"),
+  taken: flag("taken"),
+  recalled: flag("recalled"),
+  token: text("token"),
+  flush: int("flush"),
+  expiresAt: int("expires_at"),
+  /** Set on a lease of one suspect page: how often it expired after being taken. */
+  strikes: integer("strikes"),
+  /** What is unfinished: ids of pages or of a sitemap, or positions in `uploads`. */
+  work: json<number[]>("work").notNull(),
+  uploads: json<Upload[]>("uploads"),
+});
+export type LeaseRow = typeof leases.$inferSelect;
+
+/** `beyond` holds links that are too deep: never admitted, only reported. */
+export type SourceKind = "list" | "links" | "sitemap" | "beyond";
+
+export const sources = sqliteTable("sources", {
+  id: int("id"),
+  jobId: int("job_id"),
+  kind: str<SourceKind>("kind"),
+  cursor: int("cursor"),
+  size: int("size"),
+  createdAt: int("created_at"),
+  entries: json<Entry[]>("entries").notNull(),
+});
+
+export const sitemaps = sqliteTable("sitemaps", {
+  id: int("id"),
+  jobId: int("job_id"),
+  url: str("url"),
+  href: str("href"),
+  domain: str("domain"),
+  site: str("site"),
+  depth: int("depth"),
+  state: str<"pending" | "read" | "failed">("state"),
+  run: int("run"),
+  tries: int("tries"),
+  dueAt: int("due_at"),
+  reason: text("reason").$type<Reason>(),
+});
+export type SitemapRow = typeof sitemaps.$inferSelect;
+
+export const objects = sqliteTable("objects", {
+  jobId: int("job_id"),
+  name: str("name"),
+  refs: int("refs"),
+  createdAt: int("created_at"),
+});
+
+export const changes = sqliteTable("changes", {
+  jobId: int("job_id"),
+  seq: int("seq"),
+  run: int("run"),
+  at: int("at"),
+  kind: str<Change["kind"]>("kind"),
+  key: str("key"),
+  url: str("url"),
+  variant: text("variant"),
+  field: text("field"),
+  before: json<unknown>("before"),
+  after: json<unknown>("after"),
+});
+export type ChangeRow = typeof changes.$inferSelect;
+
+export const differences = sqliteTable("differences", {
+  jobId: int("job_id"),
+  run: int("run"),
+  key: str("key"),
+  field: str("field"),
+  url: str("url"),
+  before: json<unknown>("before"),
+  after: json<unknown>("after"),
+});
+export type DifferenceRow = typeof differences.$inferSelect;
+
+export const answers = sqliteTable("answers", {
+  jobId: int("job_id"),
+  hash: str("hash"),
+  createdAt: int("created_at"),
+  answer: str("answer"),
+});
+
+export const domains = sqliteTable("domains", { domain: str("domain"), jobId: int("job_id") });
