@@ -7,7 +7,13 @@ const LEADING_LABEL = new RegExp(`^${SKU_LABEL.source}$`, "i");
 /** A SKU or part number, without a label that was marked up with it. */
 export function codeOf(value: unknown): string | null {
   const text = plainText(value);
-  if (!text || text.length > MAX_CODE_LENGTH || /^https?:|^does not apply$/i.test(text)) return null;
+  if (
+    !text ||
+    text.length > MAX_CODE_LENGTH ||
+    /(?:\p{L}{3} .*){3}/u.test(text) ||
+    /^https?:|^does not apply$/i.test(text)
+  )
+    return null;
   const labelled = LEADING_LABEL.exec(text)?.[1];
   // "SKU-12" is a code in itself; "SKU: 12" is a label and a code.
   const hasLabel = labelled && /[\s:#]$/.test(text.slice(0, -labelled.length));

@@ -21,12 +21,18 @@ function cardValue(page: Page, label: RegExp): string | undefined {
   return page.meta(`twitter:data${place}`)[0];
 }
 
+/** A tag named just `price`, if it stands outside any product's scope and no other disagrees. */
+function lonePrice(page: Page): string | undefined {
+  const prices = new Set(page.meta("price"));
+  return prices.size === 1 && !/schema\.org\/Product/i.test(page.text) ? [...prices][0] : undefined;
+}
+
 export const metaStrategy: Strategy = {
   name: "meta",
   propose(page) {
     const currency = parseCurrency(tag(page, "price:currency", "sale_price:currency") ?? "", page.locale);
     const amount = (value: string | undefined) => statedAmount(page, value, currency);
-    const listed = amount(tag(page, "price:amount", "price") ?? cardValue(page, /^price$/i));
+    const listed = amount(tag(page, "price:amount", "price") ?? lonePrice(page) ?? cardValue(page, /^price$/i));
     const sale = amount(tag(page, "sale_price:amount"));
     const title = plainText(page.meta("og:title")[0] ?? page.meta("twitter:title")[0]);
     return [

@@ -13,23 +13,34 @@ function tokensOf(name: string): Set<string> {
   return new Set(plain.replace(/\p{M}/gu, "").toLowerCase().match(TOKEN));
 }
 
-/** The share of `name`'s words that `text` has too. */
-export function shareWithin(name: string, text: string): number {
-  const [own, others] = [tokensOf(name), tokensOf(text)];
+function shareOf(own: Set<string>, others: Set<string>): number {
   return own.size === 0 ? 0 : [...own].filter((token) => others.has(token)).length / own.size;
 }
 
+/** The share of `name`'s words that `text` has too. */
+export function shareWithin(name: string, text: string): number {
+  return shareOf(tokensOf(name), tokensOf(text));
+}
+
 /** What the page calls itself in its head. */
-export const titlesOf = perPage((page): string[] =>
-  [page.meta("og:title")[0], page.meta("twitter:title")[0], page.title].filter((title) => !!title).map(String),
+const titlesOf = perPage((page) =>
+  [page.meta("og:title")[0], page.meta("twitter:title")[0], page.title].flatMap((title) =>
+    title ? [tokensOf(title)] : [],
+  ),
 );
+
+const squeeze = (name: string) => [...tokensOf(name)].join("");
+
+const siteNamesOf = perPage((page) => {
+  const labels = (parseHttpUrl(page.url)?.hostname ?? "").replace(/^www\./, "").split(".");
+  return new Set(
+    [...page.meta("og:site_name"), ...labels.slice(0, -1), labels.join(""), labels.join(" ")].map(squeeze),
+  );
+});
 
 /** Whether the text only names the shop. */
 export function isSiteName(page: Page, text: string): boolean {
-  const squeeze = (name: string) => [...tokensOf(name)].join("");
-  const labels = (parseHttpUrl(page.url)?.hostname ?? "").replace(/^www\./, "").split(".");
-  const names = [...page.meta("og:site_name"), ...labels.slice(0, -1), labels.join("")];
-  return names.some((name) => squeeze(name) === squeeze(text));
+  return siteNamesOf(page).has(squeeze(text));
 }
 
 /** Whether a name is written as titles are for search engines: in parts, with a slogan or the shop's name. */
@@ -44,6 +55,7 @@ export function nameInTitle(page: Page, title: string): string | null {
 
 /** From 0 to 1: how well a name fits the page's titles. Titles add words, so those that the name lacks count less. */
 export function fitToTitle(page: Page, name: string): number {
-  const fits = titlesOf(page).map((title) => shareWithin(name, title) * (0.6 + 0.4 * shareWithin(title, name)));
+  const own = tokensOf(name);
+  const fits = titlesOf(page).map((title) => shareOf(own, title) * (0.6 + 0.4 * shareOf(title, own)));
   return Math.max(0, ...fits);
 }

@@ -11,7 +11,7 @@ import { LABELLED, shownCodes } from "./visible/codes";
 import { headingOf } from "./visible/heading";
 import { outlineOf } from "./visible/outline";
 import { CERTAIN, formerPriceBeside, shownPricesOf } from "./visible/prices";
-import { SKU_LABEL } from "./words/shop-words";
+import { SKU_WORD } from "./words/shop-words";
 
 /** Low enough that three overruled strategies together lose to the visible page. */
 export const OVERRULED = 0.15;
@@ -58,8 +58,7 @@ export function statedPriceCandidates(
 /** The stated SKU is a database's own id: the page prints it nowhere, and prints another under that label. */
 export function isSkuOverruled(page: Page, stated: string): boolean {
   if ([">", ": ", "#"].some((before) => page.text.includes(`${before}${stated}<`))) return false;
-  const { text } = outlineOf(page);
-  if (text.includes(stated) || text.search(SKU_LABEL) < 0) return false;
+  if (!SKU_WORD.test(page.text) || outlineOf(page).text.includes(stated)) return false;
   return shownCodes(page).sku?.confidence === LABELLED;
 }
 
@@ -68,6 +67,6 @@ export function isNameOverruled(page: Page, stated: string): boolean {
   if (!isTitleLike(stated) || page.text.includes(`>${stated}</h1>`)) return false;
   const heading = headingOf(page);
   return (
-    heading?.box.tag === "h1" && shareWithin(stated, heading.name) < 0.8 && shareWithin(heading.name, stated) >= 0.5
+    heading?.box.tag === "h1" && shareWithin(stated, heading.name) < 0.85 && shareWithin(heading.name, stated) >= 0.5
   );
 }

@@ -28,5 +28,5 @@ function withRegion(language: string | null, url: string): string | null {
   const country = /\.(ca|au|nz|mx|ar|cl|uy|sg|hk|tw|cn|jp|se|no|dk|pk|lk|by|ch|sa)$/.exec(
     parseHttpUrl(url)?.hostname ?? "",
   )?.[1];
-  return language && country && /^[a-z]{2}$/i.test(language) ? `${language}-${country.toUpperCase()}` : language;
+  return country && /^[a-z]{2}$/i.test(language ?? "en") ? `${language ?? "en"}-${country.toUpperCase()}` : language;
 }

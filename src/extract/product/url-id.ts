@@ -1,25 +1,32 @@
 import { parseHttpUrl } from "../../frontier/url";
 import { perPage } from "./per-page";
 
-const MIN_ID_LENGTH = 5;
+const ID_PARAMETER = /(?:^|^p|prod\w{0,4}|item|goods|article)_?(?:id|no|code)$|sku/i;
+const MAX_IDS = 6;
+
+/** Five digits in a row, or a long mix of letters and digits that is no word with a number, as "iphone12" is. */
+function looksLikeId(part: string): boolean {
+  if (!/^[a-z\d]{5,40}$/i.test(part)) return false;
+  return /\d{5}/.test(part) || (part.length >= 8 && /^(?=.*\d)[A-Z\d]+$|\d[a-z]+\d/.test(part));
+}
+
+function idsIn(url: URL): string[] {
+  const named = [...url.searchParams].filter(([name]) => ID_PARAMETER.test(name)).map(([, value]) => value);
+  const parts = url.pathname.split(/[^a-z\d]+/i).reverse();
+  return [
+    ...named.filter((value) => /^[\w-]{4,40}$/.test(value) && /\d/.test(value)),
+    // A route may put a letter or two before the id, as in /p1234567.
+    ...parts.flatMap((part) => [part, part.replace(/^[a-z]{1,3}(?=\d+$)/i, "")]).filter(looksLikeId),
+  ];
+}
 
 /** An id in the page's URL that its markup also gives as a value of its own: what the shop calls this product. */
 export const idInUrl = perPage((page): string | null => {
-  const parts = [page.url, page.canonical].flatMap((address) => {
+  const ids = [page.url, page.canonical].flatMap((address) => {
     const url = parseHttpUrl(address ?? "");
-    if (!url) return [];
-    const named = [...url.searchParams].filter(([name]) =>
-      /(?:^|p|prod\w*|item|goods|article)_?(?:id|no|code)$|sku/i.test(name),
-    );
-    return [...named.map(([, value]) => value), ...url.pathname.split(/[^a-z\d]+/i).reverse()];
+    return url ? idsIn(url) : [];
   });
-  const ids = parts
-    .flatMap((part) => [part, part.replace(/^[a-z]{1,3}(?=\d+$)/i, "")])
-    .filter((part) => /^[a-z\d]{1,40}$/i.test(part) && part.length >= MIN_ID_LENGTH)
-    .filter((part) => /\d{5}/.test(part) || (part.length >= 8 && /^(?=.*\d)[A-Z\d]+$/.test(part)));
-  return (
-    [...new Set(ids)]
-      .slice(0, 6)
-      .find((id) => new RegExp(`[=:(]\\s?\\\\?["']${id}\\\\?["']|:\\s?${id}[,}]`).test(page.text)) ?? null
-  );
+  const isGiven = (id: string) =>
+    new RegExp(`[=:(]\\s?\\\\?["']${id}\\\\?["']|:\\s?${id}[,}]|>\\s?${id}\\s?<`).test(page.text);
+  return [...new Set(ids)].slice(0, MAX_IDS).find(isGiven) ?? null;
 });

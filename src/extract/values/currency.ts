@@ -107,6 +107,8 @@ export function parseCurrency(raw: string, locale: Locale): string | null {
   if (locale.currency && codes.includes(locale.currency)) return locale.currency;
   // A code begins with its country's.
   const region = regionOf(locale.language);
+  // Spain has no dollar or peso, so a Spanish page that uses the sign is from one of many other countries.
+  if (sign === "$" && region === "ES") return null;
   const chosen = codes.find((candidate) => region && candidate.startsWith(region)) ?? codes[0];
   return chosen && chosen !== "?" ? chosen : null;
 }

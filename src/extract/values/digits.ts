@@ -1,4 +1,5 @@
 const DIGIT = /\p{Nd}/u;
+const BEYOND_EUROPE = /[\u00ad\u0600-\uffff]/;
 const MARKS: Record<string, string> = { "٫": ".", "٬": ",", "．": ".", "，": ",", "−": "-", "：": ":", "／": "/" };
 
 /** Unicode lays every script's digits out in runs of ten, from zero. */
@@ -11,10 +12,12 @@ function asciiDigit(digit: string): string {
 
 /** Other scripts' digits and separators in ASCII, with single plain spaces and no direction marks. */
 export function withAsciiDigits(text: string): string {
-  return text
-    .replace(/[^\P{Nd}0-9]/gu, asciiDigit)
-    .replace(/[٫٬．，−：／]/g, (mark) => MARKS[mark] ?? mark)
-    .replace(/\p{Cf}/gu, "")
-    .replace(/\s+/g, " ")
-    .trim();
+  // Every text node of a page passes here, and most have nothing but Latin, Greek or Cyrillic letters.
+  const plain = BEYOND_EUROPE.test(text)
+    ? text
+        .replace(/[^\P{Nd}0-9]/gu, asciiDigit)
+        .replace(/[٫٬．，−：／]/g, (mark) => MARKS[mark] ?? mark)
+        .replace(/\p{Cf}/gu, "")
+    : text;
+  return plain.trim().replace(/\s{2,}|[^\S ]/g, " ");
 }

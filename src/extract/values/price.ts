@@ -30,24 +30,22 @@ function isDecimalMark(mark: string, sign: string | null, locale: Locale): boole
 }
 
 /** Every number of a tidy text that is not a percentage. */
-export function amountsIn(text: string, locale: Locale): Amount[] {
-  const amounts: Amount[] = [];
+export function* amountsIn(text: string, locale: Locale): Generator<Amount> {
   for (const { text: numeral, start, end } of numeralsIn(text)) {
     if (/^ ?[%٪％]/.test(text.slice(end, end + 2)) || text[start - 1] === "%") continue;
     // In "2 $15" the sign is the next number's.
     const signIsNext = /^ \S{0,3}\p{Sc}\d/u.test(text.slice(end, end + 6));
     const sign = signBefore(text, start) ?? (signIsNext ? null : signAfter(text, end));
     const value = readNumeral(numeral, (mark) => isDecimalMark(mark, sign, locale));
-    if (value) amounts.push({ value, sign, start, end });
+    if (value) yield { value, sign, start, end };
   }
-  return amounts;
 }
 
 function readPrice(raw: string | number, locale: Locale): Decimal | null {
   if (typeof raw === "number") return Number.isFinite(raw) ? decimalOfNumber(raw) : null;
   const text = tidyPriceText(raw.slice(0, MAX_TEXT_LENGTH));
   if (FREE.test(text)) return decimalOfNumber(0);
-  const amounts = amountsIn(text, locale);
+  const amounts = [...amountsIn(text, locale)];
   const amount = amounts.find(({ sign }) => sign) ?? amounts[0];
   if (!amount) return null;
   const negative = /^-\p{Sc}?$|^\p{Sc}-$/u.test(text.slice(0, amount.start));

@@ -103,6 +103,28 @@ describe("structured data", () => {
     expect(dataOf(html(jsonLd(lamp({ offers: { price, priceCurrency } })), { language })).price).toBe(expected);
   });
 
+  it("yields to the printed SKU only where its own is printed nowhere", () => {
+    const page = (lines) => html(`${jsonLd(lamp({ sku: "90017" }))}<h1>Arc Lamp</h1>${lines}`);
+    expect(dataOf(page("<p>Product code: AL-1</p>")).sku).toBe("AL-1");
+    expect(dataOf(page("<p>Product code: AL-1</p><p>Web number 90017.</p>")).sku).toBe("90017");
+    expect(dataOf(page("<p>Manufacturer item no.: AL-1</p>")).sku).toBe("90017");
+  });
+
+  it("yields to the heading where its name is written for search engines", () => {
+    const page = html(`${jsonLd(lamp({ name: "Arc Lamp | Free delivery | Lumen" }))}<h1>Arc Lamp</h1>`);
+    expect(dataOf(page).name).toBe("Arc Lamp");
+  });
+
+  it("gives the low end of a range unless the page shows one price", () => {
+    const offers = { "@type": "AggregateOffer", lowPrice: 20, highPrice: 40 };
+    const page = (shown) => html(`${jsonLd(lamp({ offers }))}<h1>Arc Lamp</h1><p class="price">${shown}</p>`);
+    expect(productOf(page("€20 – €40"))).toMatchObject({
+      data: { price: "20.00" },
+      sources: { price: { strategy: "jsonld" } },
+    });
+    expect(dataOf(page("€30")).price).toBe("30.00");
+  });
+
   it("takes no placeholder for a SKU", () => {
     expect(productOf(html(jsonLd(lamp({ sku: "N/A" }))))).toMatchObject({ keyKind: "url", data: { sku: null } });
   });

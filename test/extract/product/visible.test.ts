@@ -98,6 +98,29 @@ describe("a page with no structured data", () => {
     expect(data).toMatchObject({ price: null, availability: "OutOfStock", sku: "AL-100" });
   });
 
+  it("takes an id in the URL for the SKU only if the markup has it too", () => {
+    const options = { url: "https://shop.example/arc-lamp-p480213.html" };
+    const price = '<p class="price">$5</p>';
+    expect(dataOf(shop(`${price}<input type="hidden" name="product" value="480213">`), options).sku).toBe("480213");
+    expect(dataOf(shop(price), options).sku).toBeNull();
+  });
+
+  it("gives the details that it prints", () => {
+    const details = `<nav class="breadcrumb"><a href="/">Home</a> › <a href="/lamps">Lamps</a></nav><img src="/arc.jpg" alt="Arc Lamp">
+      <p>4.5 out of 5 (1,204 reviews)</p><p class="price">$5</p><p>Brand: Lumen</p><p>EAN: 4006381333931</p><p>MPN: M77</p>
+      <div class="description"><h2>About</h2><p>Brass and glass, with a marble foot.</p></div>`;
+    expect(dataOf(shop(details))).toMatchObject({
+      breadcrumbs: ["Home", "Lamps"],
+      image: "https://shop.example/arc.jpg",
+      rating: 4.5,
+      reviewCount: 1204,
+      brand: "Lumen",
+      gtin: "4006381333931",
+      mpn: "M77",
+      description: "Brass and glass, with a marble foot.",
+    });
+  });
+
   it("does not take the shop's own heading for the name", () => {
     const page = html('<h1><a href="/">Lumen</a></h1><h2>Arc Lamp</h2><p class="price">$5</p>');
     expect(dataOf(page).name).toBe("Arc Lamp");

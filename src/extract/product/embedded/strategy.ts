@@ -110,10 +110,8 @@ function propose(page: Page): Candidate[] {
       brand: find("brand brandname vendor manufacturer", (value) => plainText(isObject(value) ? value.name : value)),
       variants: variantsOf(members),
     }),
-    ...candidatesOf("json", 0.5, {
-      name: records.map(({ fields }) => nameOf(fields)).find(Boolean),
-      sku: first("sku"),
-    }),
+    ...candidatesOf("json", 0.4, { name: records.map(({ fields }) => nameOf(fields)).find(Boolean) }),
+    ...candidatesOf("json", 0.5, { sku: first("sku") }),
     ...candidatesOf("json", shown ? 0.6 : 0.4, { availability: first("availability") }),
     ...candidatesOf("json", 0.3, { sku: first("sku") ? null : find("code id", codeOf) }),
   ];

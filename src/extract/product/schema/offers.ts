@@ -70,6 +70,13 @@ function offerEntitiesOf(page: Page, product: JsonObject): JsonObject[] {
   });
 }
 
+/** Whether the product states only a lowest and a highest price. */
+export function isRange(page: Page, product: JsonObject): boolean {
+  const [offer] = offerEntitiesOf(page, product);
+  if (!offer || textAt(page, offer, "price") !== null) return false;
+  return Number(textAt(page, offer, "highPrice")) > Number(textAt(page, offer, "lowPrice"));
+}
+
 /** Every offer for the product and its variants. */
 export function offersOf(page: Page, { product, namesakes }: MainEntity): Offer[] {
   const asVariant = (variant: JsonObject) => {

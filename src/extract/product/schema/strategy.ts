@@ -9,7 +9,7 @@ import { perPage } from "../per-page";
 import { shownOffer, variantsOf } from "../variants";
 import { entitiesOf, firstOf, hasType, textAt, valuesOf } from "./entity";
 import { type MainEntity, mainEntityIn } from "./main-entity";
-import { GTIN_PROPERTIES, offersOf } from "./offers";
+import { GTIN_PROPERTIES, isRange, offersOf } from "./offers";
 
 export const jsonLdProductOf = perPage((page) => mainEntityIn(page, page.jsonLd));
 export const microdataProductOf = perPage((page) => mainEntityIn(page, page.microdata));
@@ -84,7 +84,8 @@ function productCandidates(page: Page, strategy: string, confidence: number, mai
     ...candidatesOf(strategy, sku && variants.length === 0 && isSkuOverruled(page, sku) ? OVERRULED : confidence, {
       sku,
     }),
-    ...statedPriceCandidates(page, strategy, confidence, offer?.price),
+    // The low end of a range is only a stand-in, so a price that the page clearly shows outweighs it.
+    ...statedPriceCandidates(page, strategy, isRange(page, main.product) ? 0.6 : confidence, offer?.price),
     ...candidatesOf(strategy, 0.5, { sku: sku ? null : productId }),
   ];
 }

@@ -8,6 +8,7 @@ import { type Box, boxAt, lineage, outlineOf } from "./outline";
 /** An amount of money in the page's text. */
 export type Mention = { amount: number; sign: string | null; box: Box; start: number; end: number };
 
+const MAX_NUMBERS = 50_000;
 const MAX_MENTIONS = 3000;
 const MAX_LABEL_LENGTH = 14;
 
@@ -15,12 +16,12 @@ const MAX_LABEL_LENGTH = 14;
 export function mentionsIn(page: Page): Mention[] {
   const outline = outlineOf(page);
   const mentions: Mention[] = [];
+  let numbers = 0;
   for (const { value, sign, start, end } of amountsIn(outline.text, localeOf(page))) {
+    if (++numbers > MAX_NUMBERS || mentions.length === MAX_MENTIONS) break;
     const box = boxAt(outline, start);
-    const amount = Number(formatDecimal(value));
-    if (!box || amount === 0) continue;
-    if (sign || isBarePrice(box, outline.text, start, end)) mentions.push({ amount, sign, box, start, end });
-    if (mentions.length === MAX_MENTIONS) break;
+    if (!box || value.units === 0n || !(sign || isBarePrice(box, outline.text, start, end))) continue;
+    mentions.push({ amount: Number(formatDecimal(value)), sign, box, start, end });
   }
   return mentions;
 }

@@ -45,12 +45,17 @@ export function brandIn(layout: Layout): string | null {
   return marked ? textIn(outline, marked).replace(/^by /i, "") : null;
 }
 
-export function descriptionIn(layout: Layout): string | null {
+/** `sure` if the markup calls it the product's description, and not just some description. */
+export function descriptionIn(layout: Layout): { text: string; sure: boolean } | null {
   const fits = (box: Box) =>
     lengthOf(box) >= 15 && lengthOf(box) <= MAX_DESCRIPTION_LENGTH && DESCRIPTION_HINT.test(box.hint);
   const described = ownBoxes(layout, fits).filter(({ start }) => start >= (layout.heading?.box.end ?? 0));
-  const box = described.find(({ hint }) => /\bproduct\b/.test(hint)) ?? described[0];
-  return box ? textOf(box.node) : null;
+  const sure = described.find((box) => /\bproduct (?:short )?desc|^description$/.test(box.hint) && lengthOf(box) >= 40);
+  const box = sure ?? described[0];
+  if (!box) return null;
+  const [text, first] = [textOf(box.node), layout.outline.boxes[box.index + 1]];
+  const title = first && /^h\d$/.test(first.tag) && first.start === box.start ? textOf(first.node) : "";
+  return { text: text.slice(title.length).trim() || text, sure: !!sure };
 }
 
 export function imageIn(layout: Layout): string | null {

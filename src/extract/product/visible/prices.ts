@@ -84,6 +84,8 @@ function judge(layout: Layout, mention: Mention, index: number): ShownPrice {
   const { own, label, lineLength } = setting;
   const hinted = lineage(mention.box, 200).some(({ hint }, level) => level < 4 && PRICE_HINT.test(hint));
   const labelled = CURRENT.test(label);
+  // "Price: $5" labels a price, and "the highest price is $5" speaks of one.
+  const isLabel = labelled && !/\p{L}{2}/u.test(label.slice(endOf(CURRENT, label)).replace(mention.sign ?? "", ""));
   const role = roleOf(mention, setting);
   let score = placeScore(layout, mention);
   if (hinted) score += 2;
@@ -96,7 +98,7 @@ function judge(layout: Layout, mention: Mention, index: number): ShownPrice {
   if (layout.heading && holds(layout.heading.box, mention.box) && !hinted) score -= 2;
   if (isUntaxed(setting)) score -= 2;
   if (role !== "price") score -= NOT_THE_PRICE;
-  return { ...mention, role, setting, marked: hinted || (labelled && lineLength < 40), score };
+  return { ...mention, role, setting, marked: hinted || (isLabel && lineLength < 40), score };
 }
 
 /**

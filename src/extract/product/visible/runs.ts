@@ -1,4 +1,4 @@
-import { CENTS_HINT, PRICE_HINT } from "../words/markup-words";
+import { CENTS_HINT, FORMER_HINT, PRICE_HINT } from "../words/markup-words";
 import type { Box } from "./outline";
 
 /** One text node, and the gap that comes before it: nothing, a space or a line break. */
@@ -15,7 +15,9 @@ function isCents(run: Run, whole: Run): boolean {
   const { box } = run;
   if (box.tag === "sup" || box.parent?.tag === "sup" || CENTS_HINT.test(box.hint)) return true;
   const struck = [box.tag, whole.box.tag].some((tag) => /^(?:del|s|strike|ins)$/.test(tag));
-  return run.gap === "" && !struck && box.parent === whole.box && inPrice(box);
+  const isPair = struck || [box, whole.box].some(({ hint }) => FORMER_HINT.test(hint));
+  const isBeside = box.parent === whole.box || (box.parent === whole.box.parent && box.hint !== whole.box.hint);
+  return run.gap === "" && !isPair && isBeside && inPrice(box);
 }
 
 /** Adds a run, setting its gap so that a price cut up for styling reads as one amount, and two amounts never do. */

@@ -29,7 +29,8 @@ function priceCandidates(page: Page, earlier: readonly Candidate[], soldOut: boo
   // A page with nothing to sell often shows no price, and what it does show is another product's.
   if (!best || best.score < (soldOut ? CERTAIN - 1 : PLAUSIBLE)) return [];
 
-  const confidence = best.score >= CERTAIN ? 0.65 : 0.4;
+  // Where it only bears out another strategy, that one keeps the credit.
+  const confidence = best.score < CERTAIN ? 0.4 : isBacked(best) ? 0.55 : 0.65;
   const trusted = earlier.find(({ field, confidence }) => field === "price" && confidence >= 0.7);
   return propose(confidence, {
     price: best.amount,
@@ -53,6 +54,7 @@ export const visibleStrategy: Strategy = {
     const { heading } = layout;
     const stock = shownStock(page);
     const codes = shownCodes(page);
+    const description = descriptionIn(layout);
     const hasSku = !!codes.sku || isSettled(earlier, "sku");
     return [
       ...(heading ? propose(heading.box.tag === "h1" ? 0.7 : 0.55, { name: heading.name }) : []),
@@ -63,7 +65,8 @@ export const visibleStrategy: Strategy = {
       ...proposeCode("gtin", codes.gtin),
       ...proposeCode("mpn", codes.mpn),
       ...(hasSku ? [] : [...propose(0.42, { sku: skuInAttributes(page) }), ...propose(0.4, { sku: idInUrl(page) })]),
-      ...propose(0.55, { breadcrumbs: breadcrumbsIn(layout), description: descriptionIn(layout) }),
+      ...propose(0.55, { breadcrumbs: breadcrumbsIn(layout) }),
+      ...propose(description?.sure ? 0.55 : 0.45, { description: description?.text }),
       ...propose(0.45, { brand: brandIn(layout), image: imageIn(layout), ...ratingIn(layout) }),
     ];
   },

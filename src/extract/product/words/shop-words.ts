@@ -9,17 +9,20 @@ export const ADD_TO_CART = phrases(`add to cart, add to basket, add to bag, add 
   do koszyka, kup teraz, do košíku, do košíka, koupit, kúpiť, kosárba, adaugă în coș, adauga in cos, v košarico,
   u košaricu, u korpu, sepete ekle, satın al, в корзину, купить, до кошика, в кошик, купити, в количката, купи,
   στο καλάθι, thêm vào giỏ*, mua ngay, keranjang, beli sekarang, 加入购物车, 加入購物車, 放入購物車, 立即购买, 立即購買,
+  馬上購買, 直接購買,
   カートに入れる, カートに追加, かごに追加, 購入する, 장바구니 담기, 구매하기, 바로구매, ใส่ตะกร้า, เพิ่มลงตะกร้า, ซื้อเลย,
   أضف إلى السلة, أضف للسلة, إضافة إلى السلة, افزودن به سبد, הוסף לסל, הוספה לסל`);
 
 export const OUT_OF_STOCK = phrases(`out of stock, sold out, currently unavailable, temporarily unavailable,
   no longer available, currently not available, not in stock, item is unavailable, product is unavailable,
-  product is not available, discontinued, listing has ended, ausverkauft, nicht verfügbar, nicht auf lager,
+  product is not available, item is not available, not available online, unavailable online, discontinued,
+  listing has ended, listing was ended, listing sold, ausverkauft, nicht verfügbar, nicht auf lager,
   nicht lieferbar, nicht mehr verfügbar, nicht mehr lieferbar, nicht vorrätig, vergriffen, rupture de stock, épuisé*,
   indisponible, plus disponible, agotad*, sin stock, sin existencias, no disponible, fuera de stock, esgotad*,
   indisponível, fora de estoque, sem estoque, sem stock, esaurit*, non disponibile, uitverkocht, niet op voorraad,
   niet leverbaar, niet meer leverbaar, niet beschikbaar, slutsåld, slut i lager, ej i lager, udsolgt, utsolgt,
-  ikke på lager, loppuunmyyty, ei varastossa, tuote loppu, läbi müüdud, laost otsas, pole saadaval, nav pieejam*,
+  ikke på lager, loppuunmyyty, ei varastossa, tuote loppu, läbi müüdud, laost otsas, pole saadaval,
+  pole hetkel saadaval, nav pieejam*,
   izpārdot*, išparduota, niedostępn*, brak w magazynie, brak towaru, wyprzedan*, vyprodáno, není skladem, nedostupn*,
   vypredané, nie je skladom, elfogyott, nincs készleten, nincs raktáron, stoc epuizat, indisponibil, ni na zalogi,
   razprodano, rasprodano, nema na stanju, tükendi, stokta yok, нет в наличии, нет на складе, распродан*,
@@ -51,8 +54,7 @@ function labelled(labels: string, value: string): RegExp {
 
 const CODE = String.raw`\d{1,4}(?: \d{2,4}){2,3}(?![\w.,])|[a-z\d](?:[\w./+-]{0,48}[a-z\d])?`;
 
-export const SKU_LABEL = labelled(
-  `sku, sku code, sku number, sku no., sku id, item number, item no., item code, item id, item #, item#, product code,
+const SKU_WORDS = `sku, sku code, sku number, sku no., sku id, item number, item no., item code, item id, item #, item#, product code,
   product number, product no., product id, product #, product ref., article number, article no., article code, art. no.,
   stock code, stock number, stock no., catalog number, catalogue number, cat. no., style number, style no., style code,
   style #, web id, web code, ad id, listing id, artikelnummer, artikel-nr., artikelnr., art.-nr., bestellnummer,
@@ -64,9 +66,11 @@ export const SKU_LABEL = labelled(
   katalogové číslo, objednací číslo, cikkszám, termékkód, cod produs, šifra, šifra artikla, šifra proizvoda, ürün kodu,
   stok kodu, артикул, арт., код товара, код товару, код продукта, продуктов код, κωδικός, κωδικός προϊόντος,
   mã sản phẩm, mã sp, mã hàng, kode produk, 商品编号, 商品編號, 商品编码, 商品貨號, 货号, 貨號, 產品編號, 商品番号, 商品コード, 品番,
-  상품번호, 상품코드, 제품코드, รหัสสินค้า, رمز المنتج, رقم المنتج, كود المنتج, کد محصول, کد کالا, מק"ט, מק״ט`,
-  CODE,
-);
+  상품번호, 상품코드, 제품코드, รหัสสินค้า, رمز المنتج, رقم المنتج, كود المنتج, کد محصول, کد کالا, מק"ט, מק״ט`;
+
+export const SKU_LABEL = labelled(SKU_WORDS, CODE);
+/** Finds the label in raw HTML, where it is not a key or an attribute's name. */
+export const SKU_WORD = new RegExp(String.raw`${phraseSource(SKU_WORDS)}(?!["'=_\\-])`, "i");
 
 /** Labels that often mean the SKU, but also a coupon's code or anything else. */
 export const LOOSE_SKU_LABEL = labelled(
