@@ -75,6 +75,7 @@ function fitted(value: unknown, type: FieldType, page: Page, scale?: number): un
 /** The questions of one page, and what their answers propose. */
 export class Interview {
   private readonly asked = new Set<string>();
+  private readonly pageWide = new Map<Source, Question>();
   readonly open: Question[] = [];
 
   constructor(
@@ -86,7 +87,9 @@ export class Interview {
   /** The proposal of a field's first question that has a fitting answer. One that has no answer yet is left open. */
   propose(field: PlannedField, item: Match | null): Proposal[] {
     for (const source of field.sources) {
-      const question = source.ask && appliesTo(source, this.page) ? this.question(field, source, item) : null;
+      if (!source.ask || !appliesTo(source, this.page)) continue;
+      const question = this.pageWide.get(source) ?? this.question(field, source, item);
+      if (question && source.scope === "page") this.pageWide.set(source, question);
       if (!question) continue;
       const isNew = !this.asked.has(question.id);
       if (isNew && this.asked.size >= MAX_QUESTIONS) {

@@ -53,7 +53,7 @@ export function extract(input: ExtractInput): ExtractOutput {
     const page = new Page(input);
     const warnings = new Warnings();
     const interview = new Interview(page, input.answers ?? {}, warnings);
-    const reading = { plan: planOf(input.extract), page, interview, warnings };
+    const reading = { plan: planOf(input.extract), page, interview, warnings, pageWide: new Map() };
     const items = readItems(input, reading);
     return {
       items,

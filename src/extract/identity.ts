@@ -42,14 +42,19 @@ export function identifiersOf(
 
 /** Links that lead from an item to something else than itself. */
 const ASIDE = /\b(?:tags?|author|category|brand|wishlist|compare|cart|share)\b/i;
-const IN_HEADING = ":is(h1, h2, h3, h4, h5, h6) a[href], a[href]:has(h1, h2, h3, h4, h5, h6)";
+const MAX_ANCHORS = 30;
+
+const isHeading = (node: TreeNode | null | undefined) => /^h[1-6]$/.test(node?.localName ?? "");
 
 function anchorsOf(page: Page, node: TreeNode, name: string | null): TreeNode[] {
   for (let outer: TreeNode | null = node; outer; outer = outer.parentNode) if (outer.localName === "a") return [outer];
-  const all = page.tree.all("a", node).filter((anchor) => attributeOf(anchor, "href"));
+  const all = page.tree.all("a", node).slice(0, MAX_ANCHORS);
   const named = all.filter((anchor) => name && reduced(textOf(anchor, MAX_NAME_LENGTH)) === name);
   const rest = all.filter((anchor) => !ASIDE.test(`${anchor.getAttribute("rel")} ${anchor.getAttribute("class")}`));
-  return [...named, ...page.select(IN_HEADING, node), ...rest];
+  const headed = all.filter((anchor) =>
+    [anchor.parentNode, anchor.parentNode?.parentNode, ...anchor.children()].some(isHeading),
+  );
+  return [...new Set([...named, ...headed, ...rest])];
 }
 
 /** The absolute URLs that might be an item's own link, the likeliest first. */

@@ -24,7 +24,7 @@ export function resolverFor(baseUrl: string): (href: string) => string | null {
 
 function forbidsFollowing(page: Page): boolean {
   return [...page.meta("robots"), ...page.meta("pawl")].some((rules) =>
-    /(?:^|[\s,])(?:nofollow|none)(?:$|[\s,])/i.test(rules),
+    rules.split(",").some((rule) => /\bnofollow\b|^none$/i.test(rule.trim())),
   );
 }
 

@@ -3,6 +3,7 @@ import { convert, machineValue } from "./convert";
 import { isPlaceholder, type Proposal } from "./merge";
 import type { Page } from "./page";
 import type { Plan, PlannedField } from "./plan";
+import type { Reading } from "./record";
 import { plainValue } from "./sources/entity-path";
 import { type Match, textOfMatch } from "./sources/match";
 import { readSource, strategyOf } from "./sources/read";
@@ -28,23 +29,19 @@ function readValue(source: Source, { ownType, many }: PlannedField, page: Page, 
 }
 
 /** What the user's own sources find in the page, or in one item of it. */
-export function proposeOwn({ fields }: Plan, page: Page, item: Match | null, warnings: Warnings): Proposal[] {
+export function proposeOwn({ plan, page, warnings, pageWide }: Reading, item: Match | null): Proposal[] {
   const proposals: Proposal[] = [];
-  for (const field of fields) {
+  for (const field of plan.fields) {
     for (const source of field.sources) {
       const strategy = strategyOf(source) ?? "css";
       if (strategy === "ask") continue;
-      const value = warnings.attempt(`The ${strategy} source of "${field.name}"`, () =>
-        readValue(source, field, page, item),
-      );
+      const value = pageWide.has(source)
+        ? pageWide.get(source)
+        : warnings.attempt(`The ${strategy} source of "${field.name}"`, () => readValue(source, field, page, item));
+      if (source.scope === "page") pageWide.set(source, value);
       if (value === null || value === undefined) continue;
-      proposals.push({
-        field: field.name,
-        strategy,
-        value,
-        confidence: source.confidence ?? OWN_CONFIDENCE,
-        own: true,
-      });
+      const confidence = source.confidence ?? OWN_CONFIDENCE;
+      proposals.push({ field: field.name, strategy, value, confidence, own: true });
     }
   }
   return proposals;

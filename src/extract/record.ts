@@ -1,3 +1,4 @@
+import type { Source } from "../contract/extract-spec";
 import type { Interview } from "./ask";
 import { isPlausible, type Merged, merge } from "./merge";
 import type { Page } from "./page";
@@ -11,7 +12,14 @@ import type { Warnings } from "./warnings";
 /** The values of a page or of one item, before they have a key. `identifier` is what the preset found. */
 export type Draft = Merged & { item: Match | null; identifier: string | null };
 
-export type Reading = { plan: Plan; page: Page; interview: Interview; warnings: Warnings };
+export type Reading = {
+  plan: Plan;
+  page: Page;
+  interview: Interview;
+  warnings: Warnings;
+  /** What each source that reads the whole page found, which is the same for every item. */
+  pageWide: Map<Source, unknown>;
+};
 
 const DERIVED = { strategy: "derived", confidence: 0.5 };
 
@@ -42,7 +50,7 @@ export function readRecord(reading: Reading, item: Match | null): Draft | null {
   const { plan, page, interview, warnings } = reading;
   const { preset, fields } = plan;
   const subject = item && preset ? asPage(item) : page;
-  const proposals = [...proposeOwn(plan, page, item, warnings), ...proposeByPreset(plan, subject, warnings)];
+  const proposals = [...proposeOwn(reading, item), ...proposeByPreset(plan, subject, warnings)];
   const decide = (): Merged => {
     const merged = merge(fields, proposals);
     if (preset?.finish) finish(reading, subject, merged);

@@ -1,5 +1,5 @@
 import type { TreeNode } from "../tree/node";
-import { measureLiteral, parseLoosely, stringEnd } from "./json";
+import { measureLiteral, parseLoosely, stringEnd, unescapeJs } from "./json";
 
 /** `type` is in lower case, and empty if the tag has none. */
 export type Script = { type: string; id: string | null; src: string | null; text: string };
@@ -18,13 +18,7 @@ const LITERAL =
 const CODE = /\bfunction\s*[\w$]*\s*\(|=>/;
 /** A script's literals may nest, so a failed one is read again from inside. This bounds the rereading. */
 const MAX_REREADS = 4;
-const ESCAPES: Record<string, string> = { n: "\n", r: "\r", t: "\t", b: "\b", f: "\f", "\n": "" };
-
-function unescapeJs(literal: string): string {
-  return literal.replace(/\\(?:x([\da-f]{2})|u([\da-f]{4})|([\s\S]))/gi, (_, x, u, char) =>
-    char === undefined ? String.fromCharCode(Number.parseInt(x ?? u, 16)) : (ESCAPES[char] ?? char),
-  );
-}
+const MAX_LITERALS = 2000;
 
 function nameBefore(text: string, at: number): string {
   const before = text.slice(Math.max(0, at - 80), at).replace(/["'\]=:\s]{1,80}$/, "");
@@ -36,8 +30,9 @@ function nameBefore(text: string, at: number): string {
 function literalsIn(code: string): EmbeddedJson[] {
   const found: EmbeddedJson[] = [];
   const opening = new RegExp(LITERAL);
+  let tried = 0;
   let budget = code.length * MAX_REREADS;
-  for (let match = opening.exec(code); match && budget > 0; match = opening.exec(code)) {
+  for (let match = opening.exec(code); match && budget > 0 && tried++ < MAX_LITERALS; match = opening.exec(code)) {
     const start = opening.lastIndex;
     const quoted = match[0].startsWith("JSON");
     const end = quoted ? stringEnd(code, start) + 1 : measureLiteral(code, start).end;

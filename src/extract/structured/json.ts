@@ -3,8 +3,8 @@ import { jsonrepair } from "jsonrepair";
 export type JsonObject = { [key: string]: unknown };
 
 export const MAX_JSON_DEPTH = 500;
-/** Repair is about a hundred times slower than `JSON.parse`, and keeps copies of its input. */
-const MAX_REPAIR_LENGTH = 500_000;
+/** jsonrepair's time grows with the square of its input. */
+const MAX_REPAIR_LENGTH = 60_000;
 
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -71,15 +71,43 @@ export function parseStrictly(text: string): unknown {
   }
 }
 
+const JS_ESCAPES: Record<string, string> = { n: "\n", r: "\r", t: "\t", b: "\b", f: "\f", "\n": "" };
+
+export function unescapeJs(literal: string): string {
+  return literal.replace(/\\(?:x([\da-f]{2})|u([\da-f]{4})|([\s\S]))/gi, (_, x, u, char) =>
+    char === undefined ? String.fromCharCode(Number.parseInt(x ?? u, 16)) : (JS_ESCAPES[char] ?? char),
+  );
+}
+
+/** A quote, a comment, a trailing comma, a minifier's true or false, a bare key, or any other word. */
+const JS_TOKEN = /(["'`])|(\/\/[^\n]*|\/\*[\s\S]*?(?:\*\/|$)|,(?=\s*[}\]]))|!([01])|void 0|([\w$.+-]+)(\s*:)?/g;
+
+/** A JavaScript literal respelt as JSON, in one pass. A variable's value is unknown, and becomes null. */
+function asJson(literal: string): string {
+  const token = new RegExp(JS_TOKEN);
+  let json = "";
+  let copied = 0;
+  for (let match = token.exec(literal); match; match = token.exec(literal)) {
+    const [, quote, dropped, bit, word = "", colon] = match;
+    json += literal.slice(copied, match.index);
+    if (quote) {
+      const end = stringEnd(literal, match.index);
+      json += JSON.stringify(unescapeJs(literal.slice(match.index + 1, end)));
+      token.lastIndex = end + 1;
+    } else if (bit) json += bit === "0";
+    else if (colon) json += `"${word}":`;
+    else if (/^-?\.?\d/.test(word)) json += word.replace(/^(-?)\./, "$10.");
+    else if (!dropped) json += word === "true" || word === "false" ? word : "null";
+    copied = token.lastIndex;
+  }
+  return json + literal.slice(copied);
+}
+
 function repaired(text: string): unknown {
-  // The commonest fault by far is a raw line break or tab inside a string.
-  const flattened = parseStrictly(text.replace(/\p{Cc}/gu, " "));
-  if (flattened !== undefined || text.length > MAX_REPAIR_LENGTH) return flattened;
+  const respelt = parseStrictly(asJson(text));
+  if (respelt !== undefined || text.length > MAX_REPAIR_LENGTH) return respelt;
   try {
-    // Minifiers write true and false as !0 and !1.
-    return parseStrictly(
-      jsonrepair(text.replace(/([:,[])!([01])(?=[,}\]])/g, (_, before, bit) => before + (bit === "0"))),
-    );
+    return parseStrictly(jsonrepair(text));
   } catch {
     return undefined;
   }

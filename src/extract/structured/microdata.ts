@@ -23,6 +23,9 @@ const VALUE_ATTRIBUTES = new Map(
 /** Sites put these on a link and mean its text, though the standard says its address. */
 const TEXTUAL = new Set(["name", "brand", "author", "headline", "title", "sku", "price", "category"]);
 const MAX_VALUE_LENGTH = 20_000;
+/** Nested properties and `itemref` read the same elements again and again; these bound how often. */
+const MAX_NESTED_TEXTS = 8;
+const MAX_REFERRED_ELEMENTS = 50_000;
 
 const attribute = (node: Walkable, name: string) => node.getAttribute?.(name) ?? null;
 const words = (value: string | null) => (value ? value.split(/\s+/).filter(Boolean) : []);
@@ -57,16 +60,21 @@ function entityOf(element: Walkable): JsonObject | null {
 export function readMicrodata(root: Walkable, byId: (id: string) => Walkable | null): JsonObject[] {
   const entities: JsonObject[] = [];
   const unscoped: JsonObject = {};
+  let referredElements = 0;
 
   // Recursion is safe: the scan bounds a tree's depth.
-  const visit = (element: Walkable, owner: JsonObject | null, referred: boolean): void => {
+  const visit = (element: Walkable, owner: JsonObject | null, referred: boolean, texts = 0): void => {
+    if (referred && ++referredElements > MAX_REFERRED_ELEMENTS) return;
     const rdfa = owner ? attribute(element, "property") : null;
     const properties = words(attribute(element, "itemprop") ?? rdfa).map(shortName);
     const entity = entityOf(element);
     if (entity && !referred && (!owner || properties.length === 0)) entities.push(entity);
-    for (const property of properties) add(owner ?? unscoped, property, entity ?? propertyValue(element, property));
+    for (const property of entity || texts < MAX_NESTED_TEXTS ? properties : []) {
+      add(owner ?? unscoped, property, entity ?? propertyValue(element, property));
+    }
+    const textsInside = !entity && properties.length > 0 ? texts + 1 : texts;
     for (let child = element.firstChild; child; child = child.nextSibling) {
-      if (child.nodeType === ELEMENT_NODE) visit(child, entity ?? owner, referred);
+      if (child.nodeType === ELEMENT_NODE) visit(child, entity ?? owner, referred, textsInside);
     }
     if (!entity || referred) return;
     for (const id of new Set(words(attribute(element, "itemref")))) {

@@ -16,6 +16,7 @@ import {
   MARKER,
   OWN_RULE,
   RAW,
+  SCOPE,
   SPECIAL,
   TABLE_PART,
   type Tag,
@@ -35,6 +36,8 @@ export class Body {
   /** Without a modern doctype, a table may stand inside a paragraph. */
   quirks = true;
   private form: TreeNode | null = null;
+  /** A cell or the like that hides every open paragraph. Without it, each nested block would search the stack anew. */
+  private shield: TreeNode | null = null;
 
   constructor(private readonly open: OpenElements) {}
 
@@ -49,6 +52,7 @@ export class Body {
     if (outsideCells(open) && this.startBetweenCells(node)) return;
     if (flags & OWN_RULE && this.startByOwnRule(node, selfClosing)) return;
     if (flags & CLOSES_P) this.closeParagraph();
+    if (node.tag === P) this.shield = null;
     if (flags & HEADING && open.current.tag.flags & HEADING) open.pop();
     if (!(flags & (CLOSES_P | IN_HEAD | RAW))) reopenFormatting(open);
     open.place(node);
@@ -88,7 +92,12 @@ export class Body {
   }
 
   private closeParagraph(): void {
-    if (this.open.has(P)) this.open.close(this.open.inScope(P, BUTTON_SCOPE));
+    const { open } = this;
+    if (!open.has(P) || this.shield?.open) return;
+    const isBound = (tag: Tag) => tag === P || (tag.flags & (SCOPE | BUTTON_SCOPE)) !== 0;
+    const nearest = open.find(({ tag }) => isBound(tag), isBound);
+    if (nearest?.tag === P) open.close(nearest);
+    else this.shield = nearest;
   }
 
   private startTable(table: TreeNode): void {

@@ -32,15 +32,45 @@ const adapter: Options<TreeNode, TreeNode>["adapter"] = {
   },
 };
 
+/** A part of a selector between descendant combinators. Its first element is `height` levels above its last. */
+type Run = { test: (element: TreeNode) => boolean; height: number };
+
+/** The last run comes first. */
+function runsOf(tokens: Selector[], options: Options<TreeNode, TreeNode>): Run[] {
+  const runs: Selector[][] = [[]];
+  for (const token of tokens) {
+    if (token.type === SelectorType.Descendant) runs.unshift([]);
+    else runs[0]?.push(token);
+  }
+  return runs.map((run) => ({
+    height: run.filter(({ type }) => type === SelectorType.Child).length,
+    test: compile<TreeNode, TreeNode>([run], options),
+  }));
+}
+
+/**
+ * css-select would try every choice of ancestors, which takes for ever on a deep page. The nearest ancestor that
+ * matches is always as good as any other, so one walk up the tree decides.
+ */
+function matchesRuns(runs: readonly Run[], element: TreeNode): boolean {
+  let node: TreeNode | null = element;
+  for (const { test, height } of runs) {
+    while (node && !test(node)) node = node === element ? null : node.parentNode;
+    if (!node) return false;
+    for (let level = 0; level <= height; level++) node = node?.parentNode ?? null;
+  }
+  return true;
+}
+
 /** css-select binds `:scope` when it compiles. Under another name, one compiled selector serves every item. */
 const SCOPE = "pawl-scope";
 
 class Query {
   scope: TreeNode | null = null;
-  readonly test: (element: TreeNode) => boolean;
   /** Whether a match may be the scope itself or lie beside it. */
   usesScope = false;
   readonly seesNoscript: boolean;
+  private readonly alternatives: Run[][];
 
   constructor(selector: string) {
     const alternatives = parse(selector);
@@ -52,11 +82,17 @@ class Query {
     }
     this.renameScope(alternatives);
     this.seesNoscript = /noscript/i.test(selector);
-    this.test = compile<TreeNode, TreeNode>(alternatives, {
+    const options = {
       adapter,
       cacheResults: !this.usesScope,
-      pseudos: { [SCOPE]: (element) => element === this.scope },
-    });
+      pseudos: { [SCOPE]: (node: TreeNode) => node === this.scope },
+    };
+    this.alternatives = alternatives.map((tokens) => runsOf(tokens, options));
+  }
+
+  test(element: TreeNode): boolean {
+    for (const runs of this.alternatives) if (matchesRuns(runs, element)) return true;
+    return false;
   }
 
   private renameScope(alternatives: Selector[][]): void {

@@ -87,6 +87,8 @@ describe("the scan", () => {
       "div:has(> b)",
       ":nth-child(2)",
       "[href]",
+      "body > * * > *",
+      "* + * > * *, p *",
     ];
     const withoutNoscript = soup.filter((html) => !html.includes("noscript"));
     const property = fc.property(withoutNoscript, (html) => {
