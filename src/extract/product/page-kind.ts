@@ -1,12 +1,13 @@
 import { parseHttpUrl } from "../../frontier/url";
 import type { Page } from "../page";
-import { recordsOf } from "./embedded/strategy";
+import { recordsOf } from "./embedded/own-records";
+import { shareWithin } from "./names";
 import { hasType } from "./schema/entity";
 import type { MainEntity } from "./schema/main-entity";
 import { jsonLdProductOf, microdataProductOf } from "./schema/strategy";
 import { shownCodes } from "./visible/codes";
 import { distanceFrom, layoutOf } from "./visible/layout";
-import { type Box, lineage } from "./visible/outline";
+import { type Box, lineage, textIn } from "./visible/outline";
 import { CERTAIN, LIKELY, PLAUSIBLE, type ShownPrice, shownPricesOf } from "./visible/prices";
 import { shownStock } from "./visible/stock";
 
@@ -28,16 +29,18 @@ function printsCode(page: Page): boolean {
   return Object.values(shownCodes(page)).some((code) => code && code.confidence > 0.5);
 }
 
+function isByButton(page: Page, price: ShownPrice): boolean {
+  return layoutOf(page).cartButtons.some(({ hidden, start }) => !hidden && Math.abs(start - price.start) < 400);
+}
+
 /** Other products follow the heading, and the page has no price, cart button or code of its own. */
 function isListing(page: Page): boolean {
   const { listed, cartButtons } = layoutOf(page);
   const [first] = listed;
   if (!first) return false;
   const buttons = cartButtons.filter(({ hidden }) => !hidden);
-  const isOwn = ({ score, marked, start }: ShownPrice) => {
-    const byButton = buttons.some((button) => Math.abs(button.start - start) < 400);
-    return score >= LIKELY && (marked ? byButton || start < first.start : byButton);
-  };
+  const isOwn = (price: ShownPrice) =>
+    price.score >= LIKELY && ((price.marked && price.start < first.start) || isByButton(page, price));
   return !shownPricesOf(page).some(isOwn) && !buttons.some(({ start }) => start < first.start) && !printsCode(page);
 }
 
@@ -66,18 +69,22 @@ function isOneOfRow(page: Page, best: ShownPrice): boolean {
 function looksLikeProduct(page: Page, stated: boolean): boolean {
   const { heading, cartButtons, cards, outline } = layoutOf(page);
   const best = shownPricesOf(page).find(({ score }) => score >= PLAUSIBLE);
+  const canBuy = cartButtons.some(({ start }) => distanceFrom(heading, start) < CART_REACH);
   const signs = [
-    cartButtons.some(({ start }) => distanceFrom(heading, start) < CART_REACH),
+    canBuy,
     printsCode(page),
     (shownStock(page)?.confidence ?? 0) > 0.5,
     PRODUCT_PATH.test(parseHttpUrl(page.url)?.pathname ?? ""),
   ].filter(Boolean).length;
 
   if (isHome(page) && (cards.length > 0 || !best || best.score < CERTAIN)) return false;
-  if (!best) return signs >= 2 || (stated && (signs > 0 || !isEditorial(page)));
+  if (!best) return (signs >= 2 && (canBuy || printsCode(page))) || (stated && (signs > 0 || !isEditorial(page)));
   if (isOneOfRow(page, best) && (signs < 3 || !PRODUCT_PATH.test(page.url))) return false;
   if (isEditorial(page)) return signs >= 2 || (signs > 0 && best.marked && best.score >= CERTAIN);
-  if (best.score < LIKELY) return signs >= (best.marked ? 1 : 2);
+  if (best.score < LIKELY) {
+    const isSole = shownPricesOf(page).every(({ amount, score }) => amount === best.amount || score < PLAUSIBLE);
+    return signs >= 2 || isByButton(page, best) || (best.marked && (signs > 0 || isSole));
+  }
   const standsAlone = best.setting.lineLength < 20 && distanceFrom(heading, best.start) < 300;
   return signs > 0 || best.marked || (standsAlone && (outline.text.length < 3000 || best.setting.lineLength < 5));
 }
@@ -85,9 +92,12 @@ function looksLikeProduct(page: Page, stated: boolean): boolean {
 function standsForPage(page: Page, main: MainEntity, data: Record<string, unknown>): boolean {
   // Some shops describe a whole category as one product with a range of prices, to get stars in search results.
   const mayBeCategory = data.sku === null && page.text.includes("AggregateOffer");
-  if (main.fitsPage && !mayBeCategory && !isHome(page)) return true;
-  if (isListing(page)) return false;
-  const { heading, cards } = layoutOf(page);
+  if (main.fitsPage && !main.hasRivals && !mayBeCategory && !isHome(page)) return true;
+
+  const { heading, cards, outline } = layoutOf(page);
+  const isOnCard = !!main.name && cards.some((card) => textIn(outline, card).includes(main.name));
+  const isHeading = !!heading && shareWithin(main.name, heading.name) === 1;
+  if (isListing(page) && (mayBeCategory || isHome(page) || ((isOnCard || main.hasRivals) && !isHeading))) return false;
   const mayBeFeatured = !main.fitsPage && heading && (isEditorial(page) || (isHome(page) && cards.length > 0));
   return !mayBeFeatured || looksLikeProduct(page, false);
 }

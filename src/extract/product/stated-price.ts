@@ -25,6 +25,7 @@ export function isWritten(page: Page, amount: number): boolean {
   const [whole = "", cents = "00"] = amount.toFixed(2).split(".");
   if (!/^\d{1,12}$/.test(whole)) return false;
   const grouped = whole.replace(/\B(?=(?:\d{3})+$)/g, String.raw`(?:[.,'’\s]|&nbsp;)?`);
-  const ending = cents === "00" ? "(?:[.,]00)?" : `[.,]${cents.replace(/0$/, "0?")}`;
+  // A small whole number is anywhere, so it counts only with its zeros.
+  const ending = cents === "00" ? `(?:[.,]00)${amount < 100 ? "" : "?"}` : `[.,]${cents.replace(/0$/, "0?")}`;
   return new RegExp(String.raw`(?<![\d.,])${grouped}${ending}(?![.,]?\d)(?<=>\s{0,200}[^<>{"]{1,60})`).test(page.text);
 }

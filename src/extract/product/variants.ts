@@ -2,6 +2,7 @@ import { parseHttpUrl } from "../../frontier/url";
 import type { Page } from "../page";
 import { parsePrice } from "../values/price";
 import { isUnavailable } from "./availability";
+import { isWritten } from "./stated-price";
 import { shownCodes } from "./visible/codes";
 import { PLAUSIBLE, shownPricesOf } from "./visible/prices";
 import { selectedOptions } from "./visible/selection";
@@ -94,6 +95,7 @@ export function shownOffer(page: Page, offers: Offer[], productSku: string | nul
     narrow(({ price }) => shown.some(({ amount, score }) => amount === price && score > (shown[0]?.score ?? 0) - 0.7));
   }
   narrow((offer) => isSelected(page, offer));
+  narrow(({ price }) => price !== null && left.length <= 20 && isWritten(page, price));
   narrow(({ sku }) => sku !== null && sku === shownCodes(page).sku?.code);
   narrow(({ sku }) => sku !== null && sku === productSku);
   narrow(({ availability }) => !isUnavailable(availability));

@@ -31,11 +31,15 @@ function isDecimalMark(mark: string, sign: string | null, locale: Locale): boole
 
 /** Every number of a tidy text that is not a percentage. */
 export function* amountsIn(text: string, locale: Locale): Generator<Amount> {
+  let signedUntil = -2;
   for (const { text: numeral, start, end } of numeralsIn(text)) {
     if (/^ ?[%٪％]/.test(text.slice(end, end + 2)) || text[start - 1] === "%") continue;
     // In "2 $15" the sign is the next number's.
     const signIsNext = /^ \S{0,3}\p{Sc}\d/u.test(text.slice(end, end + 6));
-    const sign = signBefore(text, start) ?? (signIsNext ? null : signAfter(text, end));
+    // In "49 лв. 25 €" the sign before 25 is 49's.
+    const before: string | null = start <= signedUntil + 1 && text[start - 1] === " " ? null : signBefore(text, start);
+    const sign: string | null = before ?? (signIsNext ? null : signAfter(text, end));
+    if (sign && !before) signedUntil = end + sign.length + (text[end] === " " ? 1 : 0);
     const value = readNumeral(numeral, (mark) => isDecimalMark(mark, sign, locale));
     if (value) yield { value, sign, start, end };
   }

@@ -208,6 +208,16 @@ describe("embedded JSON", () => {
     expect(dataOf(html(`<script>${push}</script>`))).toMatchObject({ price: "49.90", sku: "AL-1" });
   });
 
+  it.each([
+    'var product = {"id": 7, "price": "49.90"}',
+    'window.__DATA__ = {"page": {"product": {"cents": 4990}}}',
+    'var google_tag_params = {ecomm_prodid: "AL-1", ecomm_pagetype: "product", ecomm_totalvalue: 49.9}',
+    "fbq('track', 'ViewContent', {content_ids: ['AL-1'], content_type: 'product', value: 49.9})",
+    'var utag_data = {product_name: ["Arc Lamp"], product_price: ["49.90"]}',
+  ])("reads the price in %s", (script) => {
+    expect(dataOf(html(`<h1>Arc Lamp</h1><script>${script}</script>`)).price).toBe("49.90");
+  });
+
   it("reads Shopify's variants, which are in cents", () => {
     const variant = (id, size, price, available) => ({
       id,

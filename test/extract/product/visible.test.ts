@@ -37,6 +37,11 @@ describe("a page with no structured data", () => {
     ["the price without tax first", '<p class="price">£41.58 ex VAT</p><p class="price">£49.90 inc VAT</p>'],
     ["free delivery beside it", '<p class="price">Free delivery</p><p class="price">$49.90 Free shipping</p>'],
     ["a hidden price first", '<p class="price" hidden>$1.00</p><p class="price">$49.90</p>'],
+    ["a members' price", '<p class="price">$49.90</p><p class="price">Member price $44.90</p>'],
+    ["a price for many", '<p class="price">$49.90</p><p class="price">$44.90 each for 10+</p>'],
+    ["a second currency", '<p class="price"><span>49,90 лв.</span> <span>25,51 €</span></p>'],
+    ["a long description first", `<p>${"A fine lamp. ".repeat(300)}</p><span class="price">$49.90</span>`],
+    ["only an attribute", `<div data-price="49.90">${CART}</div>`],
     ["a range", '<p class="price"><span>$49.90</span> – <span>$79.90</span></p>'],
     ["related products after it", `<b>$49.90</b>${CART}<h2>Others</h2>${CARDS}`],
     ["related products before it", `${CARDS}<p class="price">$49.90</p>${CART}`],
@@ -161,6 +166,10 @@ describe("no product comes of", () => {
         jsonLd({ "@type": "Product", name: "Lamps", offers: { "@type": "AggregateOffer", lowPrice: 3 } }) + CARDS,
       ),
     ],
+    [
+      "a category page whose products are named like it",
+      category(jsonLd(["Red", "Blue"].map((colour) => ({ "@type": "Product", name: `Lamps ${colour}` }))) + CARDS),
+    ],
     ["a table of plans", category(plan("Basic", "$5") + plan("Plus", "$9"))],
     ["an article", category(prose.repeat(3))],
     ["a review", category(jsonLd({ "@type": "Review", itemReviewed: listed[0] }) + prose)],
@@ -171,6 +180,15 @@ describe("no product comes of", () => {
       }),
     ],
     ["a page about shipping", html("<h1>Delivery</h1><p>Standard shipping: $4.95</p>", { title: "Delivery" })],
+    [
+      "a list with no heading but its entries'",
+      html(
+        ["Fan", "Cup"]
+          .map((name) => `<div><h2><a href="/p/${name}">${name}</a></h2><b class="price">$3</b></div>`)
+          .join(""),
+        { title: "Fan" },
+      ),
+    ],
     ["an empty page", ""],
   ])("%s", (_, page) => {
     expect(itemsOf(page, { url: "https://shop.example/lamps" })).toEqual([]);

@@ -34,7 +34,7 @@ export function pick<T>(fields: Fields, keys: string, read: (value: unknown, key
 export const NAME_KEYS = "name title displayname fullname";
 const PRICE_KEYS =
   "saleprice finalprice currentprice specialprice sellingprice offerprice discountedprice displayprice priceamount " +
-  "price pricecents priceincents unitprice prices pricing priceinfo pricerange minprice";
+  "price pricecents priceincents cents unitprice prices pricing priceinfo pricerange minprice";
 const REGULAR_PRICE_KEYS =
   "compareatprice regularprice displayregularprice listprice originalprice oldprice wasprice rrp msrp";
 const INNER_PRICE_KEYS = `sale sales current now final ${PRICE_KEYS} minimumprice minvariantprice withtax gross amount value centamount cents raw min`;

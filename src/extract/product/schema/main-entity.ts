@@ -9,14 +9,17 @@ const PRODUCT = /^(?:Product|ProductGroup|ProductModel|IndividualProduct|SomePro
 /** These are products when they are on offer. */
 const SELLABLE = /^(?:Book|Audiobook|\w*Application|VideoGame|Game|Movie|MusicAlbum|Course|\w*Event|Service)$/i;
 const MAX_ENTITIES = 300;
-export const GOOD_FIT = 0.45;
+const GOOD_FIT = 0.45;
 
 export type MainEntity = {
   product: JsonObject;
+  name: string;
   /** Entities of the same name: a shop may write one for each variant, and a reviews plug-in adds its own. */
   namesakes: JsonObject[];
   /** Whether its name or URL ties it to this page. */
   fitsPage: boolean;
+  /** Whether the page describes other products too. */
+  hasRivals: boolean;
 };
 
 /** Products that the page speaks of in its own right: not the members of a list, nor the subject of a review. */
@@ -81,7 +84,9 @@ export function mainEntityIn(page: Page, entities: JsonObject[]): MainEntity | n
   return {
     product: best.product,
     namesakes: ranked.filter(isNamesake).map(({ product }) => product),
+    name: best.name,
     fitsPage: best.fitsPage,
+    hasRivals: names.size > 1,
   };
 }
 

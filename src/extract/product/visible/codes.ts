@@ -1,11 +1,11 @@
 import type { Page } from "../../page";
-import { codeOf, gtinOf, hasCheckDigit } from "../identifiers";
+import { gtinOf, hasCheckDigit } from "../identifiers";
 import { perPage } from "../per-page";
 import { idInUrl } from "../url-id";
 import { SKU_HINT } from "../words/markup-words";
 import { GTIN_LABEL, LOOSE_SKU_LABEL, MPN_LABEL, SKU_LABEL } from "../words/shop-words";
 import { distanceFrom, type Layout, layoutOf } from "./layout";
-import { attributeOf, type Box, boxAt, lengthOf, lineAround, textIn } from "./outline";
+import { type Box, boxAt, lengthOf, lineAround, textIn } from "./outline";
 
 export type ShownCode = { code: string; confidence: number };
 type Sighting = ShownCode & { box: Box; position: number };
@@ -97,16 +97,3 @@ export const shownCodes = perPage((page) => {
     mpn: likeliest(layout, labelledBy(layout, MPN_LABEL, 0.55)),
   };
 });
-
-/** A SKU that the cart's form or the product's own block carries in an attribute. */
-export function skuInAttributes(page: Page): string | null {
-  const layout = layoutOf(page);
-  const skus = layout.outline.boxes.flatMap((box) => {
-    const isField = box.tag === "input" && /^(?:product_?)?sku$/i.test(attributeOf(box, "name") ?? "");
-    const value = isField
-      ? attributeOf(box, "value")
-      : (attributeOf(box, "data-product-sku") ?? attributeOf(box, "data-sku"));
-    return (value && !layout.isAside(box) && codeOf(value)) || [];
-  });
-  return new Set(skus).size === 1 ? (skus[0] ?? null) : null;
-}

@@ -13,19 +13,35 @@ const MAX_HEADINGS = 400;
 const MIN_SCORE = 1.6;
 const TAG_SCORES: Record<string, number> = { h1: 2.5, h2: 0.8, h3: 0.3 };
 
+/** Where a heading leads, if it is a link. */
+function targetOf(page: Page, box: Box): URL | null {
+  const inner = outlineOf(page).boxes[box.index + 1];
+  const inside = inner?.parent === box && lengthOf(inner) === lengthOf(box) ? [inner] : [];
+  const link = [...inside, ...lineage(box, 3000)].find(({ tag }) => tag === "a");
+  return link ? parseHttpUrl(attributeOf(link, "href") ?? "", page.url) : null;
+}
+
+/** Leaves out the headings of a list's entries: several of one shape that each lead to another page. */
+function withoutEntries(page: Page, headings: Box[]): Box[] {
+  const ownPath = parseHttpUrl(page.url)?.pathname;
+  const leading = headings.filter((box) => (targetOf(page, box)?.pathname ?? ownPath) !== ownPath);
+  const entries = new Set(
+    leading.filter((box) => leading.some((other) => other !== box && other.tag === box.tag && other.hint === box.hint)),
+  );
+  return headings.filter((box) => !entries.has(box));
+}
+
 function scoreOf(page: Page, { box, name, fit }: Heading): number {
   const round = lineage(box, 3000);
   let score = (TAG_SCORES[box.tag] ?? 0) + fit * 3;
   if (lineage(box, lengthOf(box)).some(({ hint }) => NAME_HINT.test(hint))) score += 0.8;
   if (box.hidden) score -= 1.2;
-  const inner = outlineOf(page).boxes[box.index + 1];
-  const link =
-    round.find(({ tag }) => tag === "a") ?? (inner?.tag === "a" && lengthOf(inner) === lengthOf(box) ? inner : null);
+  const target = targetOf(page, box);
   // A heading that links to the home page is the logo.
-  if (link) score -= parseHttpUrl(attributeOf(link, "href") ?? "", page.url)?.pathname === "/" ? 3 : 1;
+  if (target) score -= target.pathname === "/" ? 3 : 1;
   if (round.some(({ tag, hint }) => tag === "nav" || tag === "footer" || ASIDE_HINT.test(hint))) score -= 0.8;
   if (round.some(({ hint }) => /bread ?crumb|\blogo\b|\bsticky\b/.test(hint))) score -= 0.8;
-  if (isSiteName(page, name)) score -= 4;
+  if (isSiteName(page, name)) score -= 3.5;
   return score;
 }
 
@@ -40,7 +56,7 @@ export const headingOf = perPage((page): Heading | null => {
 
   let best: Heading | null = null;
   let bestScore = MIN_SCORE;
-  for (const box of candidates) {
+  for (const box of withoutEntries(page, candidates)) {
     // A heading may hold the name and then a subtitle.
     const inside = boxes.slice(box.index + 1, Math.min(box.lastIndex + 1, box.index + 20));
     const named = inside.filter((inner) => NAME_HINT.test(inner.hint) && lengthOf(inner) > lengthOf(box) / 2);

@@ -95,6 +95,8 @@ function asidesIn(outline: Outline, heading: Heading | null): Box[] {
   const isApart = (box: Box) => (heading ? !holds(box, heading.box) : lengthOf(box) < outline.text.length / 2);
   for (const box of outline.boxes) {
     if ((box.tag === "nav" || box.tag === "footer" || ASIDE_HINT.test(box.hint)) && isApart(box)) asides.push(box);
+    // After the heading, either of these may be the buy box.
+    if ((box.tag === "aside" || box.tag === "header") && heading && box.lastIndex < heading.box.index) asides.push(box);
     if (!/^h[2-5]$/.test(box.tag) || lengthOf(box) > 60 || !RELATED.test(textIn(outline, box))) continue;
     let section = box;
     while (section.parent && lengthOf(section) <= lengthOf(box) + 20) section = section.parent;

@@ -7,7 +7,15 @@ import {
   REGULAR_HINT,
   WITHOUT_TAX_HINT,
 } from "../words/markup-words";
-import { CURRENT, FORMER, OTHER_AMOUNT, OTHER_AMOUNT_AFTER, PER_UNIT, WITHOUT_TAX } from "../words/price-words";
+import {
+  CURRENT,
+  FOR_SOME,
+  FORMER,
+  OTHER_AMOUNT,
+  OTHER_AMOUNT_AFTER,
+  PER_UNIT,
+  WITHOUT_TAX,
+} from "../words/price-words";
 import type { Mention } from "./amounts";
 import { distanceFrom, type Layout, layoutOf } from "./layout";
 import { attributeOf, type Box, holds, lengthOf, lineage } from "./outline";
@@ -43,7 +51,9 @@ function isStruck(box: Box): boolean {
   );
 }
 
-function isUntaxed({ own, label, trail }: Setting): boolean {
+/** Without tax, or not for everyone: the price only if the page has no other. */
+function isSecondary({ own, label, trail }: Setting): boolean {
+  if (FOR_SOME.test(label)) return true;
   return (
     WITHOUT_TAX.test(trail.slice(0, 16)) ||
     WITHOUT_TAX.test(label) ||
@@ -94,9 +104,10 @@ function judge(layout: Layout, mention: Mention, index: number): ShownPrice {
   if (!mention.sign) score -= 1.2;
   if (lineLength > 70) score -= hinted ? 1 : 2.5;
   if (/\([^()]*$/.test(label)) score -= 1;
-  if (own.some(({ tag }) => tag === "option" || tag === "label")) score -= 1.2;
+  // A choice's price may be another variant's, or a surcharge.
+  if (own.some(({ tag, hint }) => tag === "option" || tag === "label" || /\bswatch/.test(hint))) score -= 1.2;
   if (layout.heading && holds(layout.heading.box, mention.box) && !hinted) score -= 2;
-  if (isUntaxed(setting)) score -= 2;
+  if (isSecondary(setting)) score -= 2;
   if (role !== "price") score -= NOT_THE_PRICE;
   return { ...mention, role, setting, marked: hinted || (isLabel && lineLength < 40), score };
 }
@@ -115,13 +126,14 @@ function demoteOutbid({ outline }: Layout, prices: ShownPrice[]): void {
       if (other.role !== "price" || other.amount >= price.amount || (other.box.hidden && !price.box.hidden))
         return false;
       const between = outline.text.slice(Math.min(price.end, other.end), Math.max(price.start, other.start));
-      if (between.length > PAIR_REACH || (isUntaxed(other.setting) && !isUntaxed(price.setting))) return false;
+      if (between.length > PAIR_REACH || (isSecondary(other.setting) && !isSecondary(price.setting))) return false;
       if (named) return other.score > price.score - 2.5;
       const bare = between.replaceAll(price.sign ?? "", "").trim() === "" || CURRENT.test(other.setting.label);
       const together = lineage(price.box, PAIR_REACH).some(
         (box) => holds(box, other.box) && !(box.tag === "select" || box.tag === "ul"),
       );
-      return bare && together && other.sign === price.sign && other.amount > price.amount / 5;
+      const forMany = /\d ?\+|\b(?:for|ab|from) \d/.test(other.setting.trail);
+      return bare && together && !forMany && other.sign === price.sign && other.amount > price.amount / 5;
     };
     if (prices.slice(Math.max(0, index - 2), index + 3).some(outbids)) {
       price.role = "former";

@@ -2,11 +2,14 @@ import type { Page } from "../../page";
 import type { Candidate, Strategy } from "../../strategy";
 import { parseCurrency } from "../../values/currency";
 import { candidatesOf, type Facts, isSettled } from "../facts";
+import { codeOf } from "../identifiers";
 import { nameInTitle } from "../names";
 import { mayShowSale } from "../overruling";
 import { localeOf } from "../page-locale";
+import { statedAmount } from "../stated-price";
 import { idInUrl } from "../url-id";
-import { type ShownCode, shownCodes, skuInAttributes } from "./codes";
+import { ownAttribute, PRICE_ATTRIBUTES, SKU_ATTRIBUTES } from "./attributes";
+import { type ShownCode, shownCodes } from "./codes";
 import { brandIn, breadcrumbsIn, descriptionIn, imageIn, ratingIn } from "./details";
 import { layoutOf } from "./layout";
 import { CERTAIN, formerPriceBeside, PLAUSIBLE, type ShownPrice, shownPricesOf } from "./prices";
@@ -27,7 +30,9 @@ function priceCandidates(page: Page, earlier: readonly Candidate[], soldOut: boo
     );
   const best = prices.find(isBacked) ?? prices[0];
   // A page with nothing to sell often shows no price, and what it does show is another product's.
-  if (!best || best.score < (soldOut ? CERTAIN - 1 : PLAUSIBLE)) return [];
+  if (!best || best.score < (soldOut ? CERTAIN - 1 : PLAUSIBLE)) {
+    return propose(0.35, { price: statedAmount(page, ownAttribute(page, PRICE_ATTRIBUTES)) });
+  }
 
   // Where it only bears out another strategy, that one keeps the credit.
   const confidence = best.score < CERTAIN ? 0.4 : isBacked(best) ? 0.55 : 0.65;
@@ -64,7 +69,12 @@ export const visibleStrategy: Strategy = {
       ...proposeCode("sku", codes.sku),
       ...proposeCode("gtin", codes.gtin),
       ...proposeCode("mpn", codes.mpn),
-      ...(hasSku ? [] : [...propose(0.42, { sku: skuInAttributes(page) }), ...propose(0.4, { sku: idInUrl(page) })]),
+      ...(hasSku
+        ? []
+        : [
+            ...propose(0.42, { sku: codeOf(ownAttribute(page, SKU_ATTRIBUTES)) }),
+            ...propose(0.4, { sku: idInUrl(page) }),
+          ]),
       ...propose(0.55, { breadcrumbs: breadcrumbsIn(layout) }),
       ...propose(description?.sure ? 0.55 : 0.45, { description: description?.text }),
       ...propose(0.45, { brand: brandIn(layout), image: imageIn(layout), ...ratingIn(layout) }),

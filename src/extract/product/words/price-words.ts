@@ -45,6 +45,12 @@ const UNIT = phraseSource(`mo, mth, month, monat, mois, mes, mês, mese, maand, 
 export const OTHER_AMOUNT_AFTER = new RegExp(`^ ?${NOT_A_PRICE_AFTER}`, "i");
 export const PER_UNIT = new RegExp(String.raw`^[ *]{0,2}(?:/|per|pro|je) ?\d{0,4} ?${UNIT}`, "i");
 
+/** Marks a price that only some buyers get. */
+export const FOR_SOME = phrases(`member*, club, loyalty, subscri*, with code, with card, cardholder*, trade price,
+  wholesale, bulk, used, refurbished, open box, pre-owned, mitglied*, abo, gebraucht, adhérent*, abonn*, occasion,
+  socio*, con tarjeta, mayorista, assinante*, no pix, no boleto, medlem*, klubb*, оптом, опт, по карте, б/у, 会员, 會員, 会員,
+  中古`);
+
 export const WITHOUT_TAX = phrases(`ex. vat, exc. vat, excl. vat, excluding vat, ex. tax, excl. tax, ex. gst, excl. gst,
   without vat, netto, exkl. mwst, zzgl. mwst, ohne mwst, ht, hors taxe*, sin iva, sem iva, iva esclusa, excl. btw,
   exkl. moms, ekskl. moms, bez dph, bez vat, brez ddv, bez pdv, fără tva, без ндс, kdv hariç, 税抜, 税別, 未稅`);
