@@ -3,7 +3,7 @@ import { matchesAny } from "../frontier/glob";
 import { Interview } from "./ask";
 import { whyHollow } from "./hollow";
 import { keyList, keyPage } from "./keys";
-import { MAX_ITEMS, MAX_TEXT_LENGTH, Refusal, refuseOver } from "./limits";
+import { MAX_ITEMS, MAX_READ_LENGTH, MAX_TEXT_LENGTH, Refusal, refuseOver } from "./limits";
 import { readLinks, resolverFor } from "./links";
 import { countedNext, namedNext } from "./next";
 import { Page } from "./page";
@@ -11,6 +11,18 @@ import { planOf } from "./plan";
 import { type Draft, type Reading, readRecord } from "./record";
 import { readSource, sourceOf } from "./sources/read";
 import { messageOf, Warnings } from "./warnings";
+
+function startReading(input: ExtractInput): Reading {
+  const page = new Page(input);
+  const warnings = new Warnings();
+  const interview = new Interview(page, input.answers ?? {}, warnings);
+  let read = 0;
+  const charge = (length: number) => {
+    read += length;
+    refuseOver(read, MAX_READ_LENGTH, "characters of extracted values");
+  };
+  return { plan: planOf(input.extract), page, interview, warnings, pageWide: new Map(), charge };
+}
 
 function readItems(input: ExtractInput, reading: Reading): Item[] {
   const { include, items } = input.extract;
@@ -50,10 +62,8 @@ function readOnward(
 export function extract(input: ExtractInput): ExtractOutput {
   try {
     refuseOver(input.text.length, MAX_TEXT_LENGTH, "characters");
-    const page = new Page(input);
-    const warnings = new Warnings();
-    const interview = new Interview(page, input.answers ?? {}, warnings);
-    const reading = { plan: planOf(input.extract), page, interview, warnings, pageWide: new Map() };
+    const reading = startReading(input);
+    const { page, interview, warnings } = reading;
     const items = readItems(input, reading);
     return {
       items,

@@ -4,6 +4,8 @@ export class Refusal extends Error {}
 export const MAX_TEXT_LENGTH = 25_000_000;
 /** Elements, texts and comments of the scan. */
 export const MAX_NODES = 750_000;
+/** A preset keeps notes of its own on each node. */
+export const MAX_PRESET_NODES = 500_000;
 /** Elements, texts and attributes of a linkedom document, each of which costs several times a node of the scan. */
 export const MAX_DOCUMENT_NODES = 250_000;
 export const MAX_NESTING = 100_000;
@@ -11,6 +13,8 @@ export const MAX_XML_NESTING = 1000;
 /** Steps spent looking for the element that a tag closes. Only deep, misnested markup takes many. */
 export const MAX_REPAIR_STEPS = 100_000_000;
 export const MAX_ITEMS = 10_000;
+/** Matches may nest, so what is read from a page can be many times the page. */
+export const MAX_READ_LENGTH = 30_000_000;
 
 export function refuseOver(count: number, limit: number, what: string): void {
   if (count > limit) throw new Refusal(`The page has more than ${limit.toLocaleString("en-US")} ${what}.`);

@@ -13,13 +13,19 @@ import type { Warnings } from "./warnings";
 
 const OWN_CONFIDENCE = 0.95;
 
-function readValue(source: Source, { ownType, many }: PlannedField, page: Page, item: Match | null): unknown {
+function readValue(
+  source: Source,
+  { ownType, many }: PlannedField,
+  { page, charge }: Reading,
+  item: Match | null,
+): unknown {
   const values: unknown[] = [];
   const readsEntities = source.jsonld !== undefined || source.microdata !== undefined;
   for (const found of readSource(source, page, item)) {
     const match =
       readsEntities && !found.node ? { ...found, value: plainValue(found.value, ownType === "url") } : found;
     const value = convert(match, ownType, source.scale);
+    if (typeof value === "string") charge(value.length);
     if (value !== null && !many) return value;
     if (value !== null) values.push(value);
     // An empty element is passed over. One that says "Sold out" is not, or the next product's price would be read.
@@ -29,7 +35,8 @@ function readValue(source: Source, { ownType, many }: PlannedField, page: Page, 
 }
 
 /** What the user's own sources find in the page, or in one item of it. */
-export function proposeOwn({ plan, page, warnings, pageWide }: Reading, item: Match | null): Proposal[] {
+export function proposeOwn(reading: Reading, item: Match | null): Proposal[] {
+  const { plan, warnings, pageWide } = reading;
   const proposals: Proposal[] = [];
   for (const field of plan.fields) {
     for (const source of field.sources) {
@@ -37,7 +44,7 @@ export function proposeOwn({ plan, page, warnings, pageWide }: Reading, item: Ma
       if (strategy === "ask") continue;
       const value = pageWide.has(source)
         ? pageWide.get(source)
-        : warnings.attempt(`The ${strategy} source of "${field.name}"`, () => readValue(source, field, page, item));
+        : warnings.attempt(`The ${strategy} source of "${field.name}"`, () => readValue(source, field, reading, item));
       if (source.scope === "page") pageWide.set(source, value);
       if (value === null || value === undefined) continue;
       const confidence = source.confidence ?? OWN_CONFIDENCE;

@@ -1,5 +1,6 @@
 import type { Source } from "../contract/extract-spec";
 import type { Interview } from "./ask";
+import { MAX_PRESET_NODES, refuseOver } from "./limits";
 import { isPlausible, type Merged, merge } from "./merge";
 import type { Page } from "./page";
 import type { Plan } from "./plan";
@@ -19,6 +20,8 @@ export type Reading = {
   warnings: Warnings;
   /** What each source that reads the whole page found, which is the same for every item. */
   pageWide: Map<Source, unknown>;
+  /** Counts the characters that were read out of the page, and refuses it when they are too many. */
+  charge(length: number): void;
 };
 
 const DERIVED = { strategy: "derived", confidence: 0.5 };
@@ -50,6 +53,8 @@ export function readRecord(reading: Reading, item: Match | null): Draft | null {
   const { plan, page, interview, warnings } = reading;
   const { preset, fields } = plan;
   const subject = item && preset ? asPage(item) : page;
+  if (subject !== page) reading.charge(subject.text.length);
+  if (preset) refuseOver(subject.tree.nodes.length, MAX_PRESET_NODES, "nodes for a preset to read");
   const proposals = [...proposeOwn(reading, item), ...proposeByPreset(plan, subject, warnings)];
   const decide = (): Merged => {
     const merged = merge(fields, proposals);

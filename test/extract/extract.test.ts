@@ -51,6 +51,8 @@ describe("pages as sites write them", () => {
     const html = `<h1>Lamp</h1>${"<div>".repeat(20_000)}${offer}<button>Add to cart</button>${"</div>".repeat(20_000)}`;
     const sources = [{ css: "div > .price" }, { xpath: "//div/p/b" }, { microdata: "Product.price" }];
     for (const source of sources) expect(fieldValue(html, { ...source, type: "price" })).toBe("49.90");
+    expect(fieldValue(`<p><table><td>${html}`, "body div div div div > .price")).toBe("$49.90");
+    expect(fieldValue(html, "aside div div div div")).toBeNull();
     expect(product(html).data.price).toBe("49.90");
     expect(extracted(html, {}).items[0].data.markdown).toContain("49.90");
   });
@@ -152,6 +154,12 @@ describe("limits", () => {
     ["nodes", "html", "<br>".repeat(MAX_NODES + 1), {}],
     ["levels of nested XML", "xml", "<a>".repeat(5000), { fields: { a: "a" } }],
     ["levels of nested JSON", "json", "[".repeat(5000) + "]".repeat(5000), { fields: { a: { json: "$..a" } } }],
+    [
+      "characters of extracted values",
+      "html",
+      "<div>".repeat(200) + "x".repeat(200_000),
+      { fields: { a: { css: "div", many: true } } },
+    ],
     ["items", "html", "<li>x".repeat(MAX_ITEMS + 1), { items: "li", fields: { a: ":scope" } }],
   ])("refuses a page with too many %s, and says so", (what, kind, text, spec) => {
     expect(extract(inputOf(text, spec, { kind }))).toEqual({ refused: expect.stringContaining(what) });

@@ -90,6 +90,13 @@ describe("a field", () => {
     expect(fieldValue(PAGE, field)).toEqual(expected);
   });
 
+  it("reads microdata's numbers in the page's locale only where they are shown", () => {
+    const price = (markup) =>
+      fieldValue(`<html lang=de><p itemscope itemtype=Offer>${markup}`, { microdata: "Offer.price", type: "price" });
+    expect(price("<b itemprop=price>1.499</b>")).toBe("1499.00");
+    expect(price("<meta itemprop=price content=1.499>")).toBe("1.499");
+  });
+
   it("runs a pattern that would make a backtracking engine hang", () => {
     const text = `${"a".repeat(5000)}!`;
     expect(fieldValue(text, { regex: "^(a+)+$" }, { kind: "text" })).toBeNull();

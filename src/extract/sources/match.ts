@@ -1,4 +1,4 @@
-import { ELEMENT_NODE, textOf } from "../dom";
+import { collapse, ELEMENT_NODE, textOf } from "../dom";
 import type { Page } from "../page";
 import { isObject } from "../structured/json";
 import type { TreeNode } from "../tree/node";
@@ -10,7 +10,7 @@ import type { TreeNode } from "../tree/node";
 export type Match = { page: Page; node: TreeNode } | { page: Page; node?: undefined; value: unknown; machine: boolean };
 
 /** These show no text, so what they hold is in an attribute. */
-const HELD_IN: Record<string, string> = { meta: "content", input: "value", img: "alt", link: "href" };
+const HELD_IN = new Map(Object.entries({ meta: "content", input: "value", img: "alt", link: "href" }));
 
 export function attributeOf(node: TreeNode, ...names: string[]): string | null {
   if (node.nodeType !== ELEMENT_NODE) return null;
@@ -23,12 +23,10 @@ export function attributeOf(node: TreeNode, ...names: string[]): string | null {
 
 export function textOfMatch(match: Match): string {
   if (match.node) {
-    const { localName } = match.node;
-    return (
-      textOf(match.node) ||
-      (Object.hasOwn(HELD_IN, localName) && attributeOf(match.node, HELD_IN[localName] ?? "")) ||
-      ""
-    );
+    const { node, page } = match;
+    const holder = HELD_IN.get(node.localName);
+    const text = page.kind === "xml" ? collapse(node.content()) : textOf(node);
+    return text || (holder && attributeOf(node, holder)) || "";
   }
   const { value } = match;
   return isObject(value) || Array.isArray(value) ? JSON.stringify(value) : String(value ?? "");

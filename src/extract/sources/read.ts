@@ -71,8 +71,20 @@ function* inMarkup(source: Source, page: Page, node?: TreeNode): Generator<Match
   } else if (jsonld) {
     const entities = node ? readJsonLd(page.tree.all("script", node).map(scriptOf)) : page.jsonLd;
     yield* inEntities(page, entities, jsonld);
-  } else if (microdata)
-    yield* valuesOf(page, readEntityPath(node ? page.microdataIn(node) : page.microdata, microdata));
+  } else if (microdata) {
+    for (const value of readEntityPath(node ? page.microdataIn(node) : page.microdata, microdata)) {
+      yield { page, value, machine: !isShownNumber(page, value) };
+    }
+  }
+}
+
+/** Microdata's `1.499` is a decimal in a `content` attribute, but follows the page's locale where it is shown. */
+function isShownNumber(page: Page, value: unknown): boolean {
+  return (
+    typeof value === "string" &&
+    /^\d{1,3}\.\d{3}$/.test(value) &&
+    page.select(`[content="${value}"]`).next().done === true
+  );
 }
 
 /** Templates escape JSON-LD's strings as if they were HTML. */

@@ -51,12 +51,16 @@ function takeStep(from: XNode[], step: Step, world: World): XNode[] {
   // `following-sibling::td[1]` need not walk on past its first match.
   const [first] = step.predicates;
   const enough = first?.kind === "constant" && typeof first.value === "number" ? first.value : Number.POSITIVE_INFINITY;
-  const found = new Set<XNode>();
-  for (const origin of from) {
+  const stepFrom = (origin: XNode): XNode[] => {
     const reached: XNode[] = [];
     for (const node of AXES[step.axis](origin, world)) if (passes(node, step) && reached.push(node) >= enough) break;
-    for (const node of filtered(reached, step.predicates, world)) found.add(node);
-  }
+    return filtered(reached, step.predicates, world);
+  };
+  const [only] = from;
+  if (only && from.length === 1)
+    return /^(?:ancestor|preceding)/.test(step.axis) ? stepFrom(only).reverse() : stepFrom(only);
+  const found = new Set<XNode>();
+  for (const origin of from) for (const node of stepFrom(origin)) found.add(node);
   return inDocumentOrder(found);
 }
 

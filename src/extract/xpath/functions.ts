@@ -6,6 +6,7 @@ export type XFunction = {
   arity: [least: number, most: number];
   takesNodes?: boolean;
   givesNodes?: boolean;
+  givesBoolean?: boolean;
   /** A function whose only argument is left out is given the context node. */
   call(values: XValue[], context: Context): XValue;
 };
@@ -18,6 +19,11 @@ const ofNumber = (call: (value: number) => number): XFunction => ({ arity: [1, 1
 const ofTwoTexts = (call: (a: string, b: string) => XValue): XFunction => ({
   arity: [2, 2],
   call: ([a, b]) => call(stringOf(a), stringOf(b)),
+});
+
+const testOfTexts = (test: (a: string, b: string) => boolean): XFunction => ({
+  ...ofTwoTexts(test),
+  givesBoolean: true,
 });
 
 function nameOf(value: XValue | undefined): string {
@@ -58,8 +64,8 @@ const TABLE: Record<string, XFunction> = {
   "local-name": { arity: [0, 1], takesNodes: true, call: ([a]) => nameOf(a).replace(/^[^:]*:/, "") },
   string: ofText((text) => text),
   concat: { arity: [2, ANY], call: (values) => values.map(stringOf).join("") },
-  "starts-with": ofTwoTexts((a, b) => a.startsWith(b)),
-  contains: ofTwoTexts((a, b) => a.includes(b)),
+  "starts-with": testOfTexts((a, b) => a.startsWith(b)),
+  contains: testOfTexts((a, b) => a.includes(b)),
   "substring-before": ofTwoTexts((a, b) => a.slice(0, Math.max(0, a.indexOf(b)))),
   "substring-after": ofTwoTexts((a, b) => (a.includes(b) ? a.slice(a.indexOf(b) + b.length) : "")),
   substring: { arity: [2, 3], call: substring },
@@ -67,7 +73,7 @@ const TABLE: Record<string, XFunction> = {
   "normalize-space": ofText((text) => words(text).join(" ")),
   translate: { arity: [3, 3], call: translate },
   boolean: { arity: [1, 1], call: ([a]) => booleanOf(a) },
-  not: { arity: [1, 1], call: ([a]) => !booleanOf(a) },
+  not: { arity: [1, 1], givesBoolean: true, call: ([a]) => !booleanOf(a) },
   true: { arity: [0, 0], call: () => true },
   false: { arity: [0, 0], call: () => false },
   number: { arity: [0, 1], call: ([a]) => numberOf(a) },
@@ -75,10 +81,10 @@ const TABLE: Record<string, XFunction> = {
   ceiling: ofNumber(Math.ceil),
   round: ofNumber(Math.round),
   // Not in XPath 1.0, but people bring them from later versions and from Scrapy.
-  "ends-with": ofTwoTexts((a, b) => a.endsWith(b)),
+  "ends-with": testOfTexts((a, b) => a.endsWith(b)),
   "lower-case": ofText((text) => text.toLowerCase()),
   "upper-case": ofText((text) => text.toUpperCase()),
-  "has-class": { arity: [1, ANY], call: hasClasses },
+  "has-class": { arity: [1, ANY], givesBoolean: true, call: hasClasses },
 };
 
 export const FUNCTIONS: ReadonlyMap<string, XFunction> = new Map(Object.entries(TABLE));

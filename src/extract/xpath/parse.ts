@@ -30,6 +30,19 @@ function selectsNodes(expression: Expression): boolean {
   return expression.kind === "call" ? expression.called.givesNodes === true : expression.kind !== "constant";
 }
 
+function usesPosition(expression: Expression): boolean {
+  if (expression.kind === "binary") return usesPosition(expression.left) || usesPosition(expression.right);
+  if (expression.kind === "call") return expression.called.arity[1] === 0 || expression.parameters.some(usesPosition);
+  return expression.kind === "filter" || (expression.kind === "path" && typeof expression.from !== "string");
+}
+
+/** Whether a predicate is sure to judge a node by itself, and not by its place among others. */
+function isPlainTest(predicate: Expression): boolean {
+  if (usesPosition(predicate)) return false;
+  if (predicate.kind === "binary") return !/^(?:[+*-]|div|mod)$/.test(predicate.operator);
+  return predicate.kind === "call" ? predicate.called.givesBoolean === true : predicate.kind === "path";
+}
+
 function nodesOnly(expression: Expression, where: string): Expression {
   if (!selectsNodes(expression)) throw new Error(`Only nodes can stand ${where}`);
   return expression;
@@ -137,8 +150,11 @@ class Reader {
 
   private steps(steps: Step[]): Step[] {
     for (let slash = this.take("/", "//"); slash; slash = this.take("/", "//")) {
-      if (slash === "//") steps.push(ANY_DEPTH);
-      steps.push(this.step());
+      const step = this.step();
+      // `//a` is one walk, unless a position is asked for, which counts within each parent.
+      if (slash === "/") steps.push(step);
+      else if (step.axis === "child" && step.predicates.every(isPlainTest)) steps.push({ ...step, axis: "descendant" });
+      else steps.push(ANY_DEPTH, step);
     }
     return steps;
   }

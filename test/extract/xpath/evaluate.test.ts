@@ -49,7 +49,19 @@ it("selects the same nodes as an independent engine does on the full DOM", () =>
       fc.constantFrom("/", "//"),
       fc.constantFrom(...axes.split(" ")),
       fc.constantFrom("*", "*", "p", "b", "div"),
-      fc.constantFrom("", "", "[1]", "[2]", "[last()]", "[@class]", "[b][1]", "[position() > 1]", "[not(*)]"),
+      fc.constantFrom(
+        "",
+        "",
+        "[1]",
+        "[2]",
+        "[last()]",
+        "[@class]",
+        "[b][1]",
+        "[position() > 1]",
+        "[not(*)]",
+        "[count(*)]",
+        "[not(position() = 1)]",
+      ),
     )
     .map(([slash, axis, test, predicate]) => `${slash}${axis}::${test}${predicate}`);
   const property = fc.property(fc.array(step, { minLength: 1, maxLength: 3 }), (steps) => {
