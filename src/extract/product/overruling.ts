@@ -16,8 +16,17 @@ import { SKU_WORD } from "./words/shop-words";
 /** Low enough that three overruled strategies together lose to the visible page. */
 export const OVERRULED = 0.15;
 
-const SALE_MARKUP =
-  /<(?:del|s|strike)[\s>]|line-through|strike|(?:old|was|regular|compare|list|original|special|sale)(?:[-_]at)?[-_ ]{0,2}price|price[-_ ]{0,2}(?:old|was|regular|compare|list|original|before)|class="(?:was|old|rrp)\b|>\s{0,40}(?:(?:was|rrp|msrp|uvp|statt)\b|[-−] ?\d\d? ?%|\d\d?% off)/i;
+const SALE_MARKUP = new RegExp(
+  [
+    /<(?:del|s)[\s>]|line-through|strike/,
+    /(?:old|was|regular|compare|list|original|special|sale)(?:[-_]at)?[-_ ]{0,2}price/,
+    /price[-_ ]{0,2}(?:old|was|regular|compare|list|original|before)|class="(?:was|old|rrp)\b/,
+    />\s{0,40}(?:(?:was|rrp|msrp|uvp|statt)\b|[-−] ?\d\d? ?%|\d\d?% off)/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+  "i",
+);
 
 /** Whether the page may show a former price, judged with no tree. */
 export const mayShowSale = perPage((page) => SALE_MARKUP.test(page.text));

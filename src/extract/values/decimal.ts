@@ -5,7 +5,7 @@ export function decimalOf(whole: string, fraction = ""): Decimal {
   return { units: BigInt(`${whole || "0"}${fraction}`), places: fraction.length };
 }
 
-/** Fifteen digits are what a double holds for certain; the rest is a site's own float error, as in 19.989999999999998. */
+/** Fifteen digits are what a double holds for certain; the rest is float error, as in 19.989999999999998. */
 export function decimalOfNumber(value: number): Decimal {
   const [mantissa = "0", exponent = "0"] = value.toExponential(14).split("e");
   const places = 14 - Number(exponent);

@@ -18,7 +18,7 @@ export function tidyPriceText(raw: string): string {
     .replace(/(?<![.,]\d\d?)(?<=\d) ?€ ?(\d\d)(?![\d.,]| ?[%€]| \p{L}{2})/gu, ",$1 €");
 }
 
-/** Prices rarely have three places, so `1.499` is a thousand and more unless language and currency both say otherwise. */
+/** Prices rarely have three places, so `1.499` is 1499 unless language and currency both say otherwise. */
 function isDecimalMark(mark: string, sign: string | null, locale: Locale): boolean {
   const currency = (sign && parseCurrency(sign, locale)) ?? locale.currency;
   if (!currency) return false;

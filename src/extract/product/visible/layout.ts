@@ -40,7 +40,7 @@ function leadsElsewhere(own: URL | null, link: Box): boolean {
 
 const shapeOf = (box: Box) => `${box.tag} ${box.hint.split(" ", 1)[0]}`;
 
-/** A card is one of several blocks of the same shape, each with a price and a link; or plainly such a block on its own. */
+/** A card is a block with a price and a link: one of several of the same shape, or plainly an entry of a list. */
 function cardsIn({ boxes }: Outline, links: Set<Box>, mentions: Mention[], heading: Heading | null): Box[] {
   const fits = (box: Box) => lengthOf(box) <= MAX_CARD_LENGTH && !(heading && holds(box, heading.box));
   const enclosing = (inner: Box[]) => {

@@ -83,8 +83,8 @@ function placeScore(layout: Layout, { box, start }: Mention): number {
   if (shared) score += 1.5 / (1 + lengthOf(shared) / 2500);
   const toCart = Math.min(...cartButtons.slice(0, 3).map((button) => Math.abs(button.start - start)));
   score += 1.5 / (1 + toCart / 300);
-  if (layout.isAside(box)) score -= layout.isInCard(box) ? 6 : 4;
-  else if (round.some((outer) => layout.links.has(outer))) score -= 2.5;
+  if (layout.isAside(box)) score -= 4;
+  if (layout.isInCard(box) || round.some((outer) => layout.links.has(outer))) score -= 2.5;
   if (box.hidden) score -= 2.5;
   return score;
 }

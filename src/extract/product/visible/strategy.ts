@@ -4,7 +4,7 @@ import { parseCurrency } from "../../values/currency";
 import { candidatesOf, type Facts, isSettled } from "../facts";
 import { codeOf } from "../identifiers";
 import { nameInTitle } from "../names";
-import { mayShowSale } from "../overruling";
+import { mayShowSale, OVERRULED } from "../overruling";
 import { localeOf } from "../page-locale";
 import { statedAmount } from "../stated-price";
 import { idInUrl } from "../url-id";
@@ -44,6 +44,18 @@ function priceCandidates(page: Page, earlier: readonly Candidate[], soldOut: boo
   });
 }
 
+function skuCandidates(page: Page, earlier: readonly Candidate[]): Candidate[] {
+  const { sku } = shownCodes(page);
+  // Scripts and meta tags repeat an overruled SKU, and must not vote it back in.
+  const overrules = earlier.some(({ field, confidence }) => field === "sku" && confidence === OVERRULED);
+  if (sku) return propose(overrules ? 0.9 : sku.confidence, { sku: sku.code });
+  if (isSettled(earlier, "sku")) return [];
+  return [
+    ...propose(0.42, { sku: codeOf(ownAttribute(page, SKU_ATTRIBUTES)) }),
+    ...propose(0.4, { sku: idInUrl(page) }),
+  ];
+}
+
 /** Structured data that gives these leaves little for the visible page to add, unless there is a sale to see. */
 const ESSENTIALS = ["name", "price", "currency", "availability", "sku"] as const;
 
@@ -60,21 +72,14 @@ export const visibleStrategy: Strategy = {
     const stock = shownStock(page);
     const codes = shownCodes(page);
     const description = descriptionIn(layout);
-    const hasSku = !!codes.sku || isSettled(earlier, "sku");
     return [
       ...(heading ? propose(heading.box.tag === "h1" ? 0.7 : 0.55, { name: heading.name }) : []),
       ...propose(0.2, { name: !heading && page.title ? nameInTitle(page, page.title) : null }),
       ...priceCandidates(page, earlier, stock?.availability === "OutOfStock"),
       ...(stock ? propose(stock.confidence, { availability: stock.availability }) : []),
-      ...proposeCode("sku", codes.sku),
+      ...skuCandidates(page, earlier),
       ...proposeCode("gtin", codes.gtin),
       ...proposeCode("mpn", codes.mpn),
-      ...(hasSku
-        ? []
-        : [
-            ...propose(0.42, { sku: codeOf(ownAttribute(page, SKU_ATTRIBUTES)) }),
-            ...propose(0.4, { sku: idInUrl(page) }),
-          ]),
       ...propose(0.55, { breadcrumbs: breadcrumbsIn(layout) }),
       ...propose(description?.sure ? 0.55 : 0.45, { description: description?.text }),
       ...propose(0.45, { brand: brandIn(layout), image: imageIn(layout), ...ratingIn(layout) }),
