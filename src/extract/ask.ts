@@ -8,7 +8,7 @@ import type { Proposal } from "./merge";
 import type { Page } from "./page";
 import type { PlannedField } from "./plan";
 import { type Match, textOfMatch } from "./sources/match";
-import { appliesTo, readSource } from "./sources/read";
+import { appliesTo } from "./sources/read";
 import { isObject, listOf, parseStrictly } from "./structured/json";
 import type { Warnings } from "./warnings";
 
@@ -107,9 +107,7 @@ export class Interview {
   }
 
   private question({ name, ownType, many }: PlannedField, source: Source, item: Match | null): Question | null {
-    const narrowed = source.css !== undefined || source.xpath !== undefined;
-    const [part] = narrowed ? readSource(source, this.page, item) : [source.scope === "page" ? null : item];
-    const text = part ? excerptOf(part, ownType) : narrowed ? "" : wholePage(this.page, ownType);
+    const text = item && source.scope !== "page" ? excerptOf(item, ownType) : wholePage(this.page, ownType);
     if (text.trim() === "") return null;
     const excerpt = text
       .slice(0, MAX_EXCERPT_LENGTH)

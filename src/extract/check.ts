@@ -60,14 +60,10 @@ function checkSource(source: string | Source, path: string, inItem = false): Iss
   if (typeof source === "string") return checkSyntax("css", source, path);
   const origins = ORIGINS.filter((origin) => source[origin] !== undefined);
   const readsElements = origins.length === 0 ? inItem && source.scope !== "page" : source.css || source.xpath;
-  const [besideAsk] = [...origins, "json", "regex"].filter(
-    (kind) => kind in source && kind !== "css" && kind !== "xpath",
-  );
   return [
-    ...issueIf(!strategyOf(source) && !source.attr, path, `Give a source: one of ${KINDS}.`),
+    ...issueIf(!strategyOf(source), path, `Give a source: one of ${KINDS}.`),
     ...issueIf(origins.length > 1, path, `${origins.join(" and ")} cannot be one source. List each under "from".`),
     ...issueIf(source.attr && !readsElements, `${path}.attr`, "attr needs css or xpath beside it."),
-    ...issueIf(source.ask && besideAsk, `${path}.ask`, `ask cannot stand beside ${besideAsk}. List each under "from".`),
     ...(Object.keys(SYNTAX) as (keyof typeof SYNTAX)[]).flatMap((kind) =>
       checkSyntax(kind, source[kind], `${path}.${kind}`),
     ),
@@ -81,7 +77,7 @@ function checkField(spec: ExtractSpec, name: string, field: string | Field, type
   const preset = presetOf(spec);
   const isPresetField = preset !== undefined && (PRESET_FIELDS[preset] as readonly string[]).includes(name);
   // A preset's field needs no source of its own: it may only change `track`, say.
-  const hasOwn = strategyOf(field) !== undefined || field.attr !== undefined || !(field.from || isPresetField);
+  const hasOwn = strategyOf(field) !== undefined || !(field.from || isPresetField);
   const listed = (field.from ?? []).map((source, index) => [source, `${path}.from.${index}`] as const);
   const numeric = type === "number" || type === "price";
   return [
@@ -109,11 +105,7 @@ function checkNext(next: string | Next): Issue[] {
   if (typeof next === "string" || next.step === undefined) return checkWithoutModel(next, path);
   return [
     ...issueIf(!next.param, `${path}.step`, "step needs param: the query parameter to count."),
-    ...issueIf(
-      strategyOf(next) || next.attr,
-      `${path}.step`,
-      "Give either step, which counts, or a source, which reads.",
-    ),
+    ...issueIf(strategyOf(next), `${path}.step`, "Give either step, which counts, or a source, which reads."),
   ];
 }
 

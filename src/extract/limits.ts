@@ -7,7 +7,7 @@ export const MAX_NODES = 750_000;
 /** A preset keeps notes of its own on each node. */
 export const MAX_PRESET_NODES = 500_000;
 /** Elements, texts and attributes of a linkedom document, each of which costs several times a node of the scan. */
-export const MAX_DOCUMENT_NODES = 250_000;
+export const MAX_DOCUMENT_NODES = 150_000;
 export const MAX_NESTING = 100_000;
 export const MAX_XML_NESTING = 1000;
 /** Steps spent looking for the element that a tag closes. Only deep, misnested markup takes many. */

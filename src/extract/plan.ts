@@ -43,7 +43,7 @@ export function planOf(spec: ExtractSpec): Plan {
       type: standard?.type === "raw" ? "raw" : type,
       ownType: type !== "raw" ? type : name === "markdown" ? "markdown" : "text",
       many: field.many ?? standard?.many ?? false,
-      sources: strategyOf(field) || field.attr ? [field, ...listed] : listed,
+      sources: strategyOf(field) ? [field, ...listed] : listed,
     };
   });
   return { preset, fields };

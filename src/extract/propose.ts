@@ -40,8 +40,8 @@ export function proposeOwn(reading: Reading, item: Match | null): Proposal[] {
   const proposals: Proposal[] = [];
   for (const field of plan.fields) {
     for (const source of field.sources) {
-      const strategy = strategyOf(source) ?? "css";
-      if (strategy === "ask") continue;
+      const strategy = strategyOf(source);
+      if (!strategy || strategy === "ask") continue;
       const value = pageWide.has(source)
         ? pageWide.get(source)
         : warnings.attempt(`The ${strategy} source of "${field.name}"`, () => readValue(source, field, reading, item));

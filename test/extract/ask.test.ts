@@ -19,6 +19,14 @@ describe("a question", () => {
     expect(questions[0].prompt).not.toContain("secret");
   });
 
+  it("beside another source is that source's fallback", () => {
+    const { items, questions } = extracted(HTML, {
+      fields: { name: { css: "h1", ask: "Name?" }, weight: { css: ".kg", ask: "Weight?" } },
+    });
+    expect(items[0].sources).toEqual({ name: { strategy: "css", confidence: 0.95 } });
+    expect(questions.map(({ field }) => field)).toEqual(["weight"]);
+  });
+
   it("keeps its id until the question or the text changes", () => {
     const id = (html, ask) => extracted(html, { fields: { value: { ask } } }).questions[0].id;
     expect(id(HTML.replace("secret", "other"), "A?")).toBe(id(HTML, "A?"));

@@ -25,7 +25,6 @@ it.each([
   [{ css: "a", meta: "b" }, "", "css and meta cannot be one source"],
   [{ meta: "b", attr: "c" }, ".attr", "needs css or xpath"],
   [{ attr: "c" }, ".attr", "needs css or xpath"],
-  [{ ask: "Why?", regex: "a" }, ".ask", "cannot stand beside regex"],
   [{ css: "a", scale: 2 }, ".scale", "number or price"],
   [{ from: ["a", { css: "!" }] }, ".from.1.css", "not a valid CSS selector"],
 ])("names what is wrong with the field %j", (price, path, message) => {

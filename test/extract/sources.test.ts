@@ -121,13 +121,14 @@ describe("items", () => {
     const fields = {
       name: "> b",
       n: { css: ":scope", attr: "data-n" },
+      sameN: { attr: "data-n" },
       next: ":scope + dd",
       inner: { xpath: "//p/b" },
       shelf: { css: "h1", scope: "page" },
     };
     expect(rows(html, { items: "dt", fields })).toEqual([
-      ["A", "1", "first", "inner", "Lamps"],
-      ["B", "2", "second", null, "Lamps"],
+      ["A", "1", "1", "first", "inner", "Lamps"],
+      ["B", "2", "2", "second", null, "Lamps"],
     ]);
   });
 

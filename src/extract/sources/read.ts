@@ -22,7 +22,9 @@ export const sourceOf = <T extends Source>(source: string | T): T | Source =>
 
 /** The name under which a source's values are reported. */
 export function strategyOf(source: Source): string | undefined {
-  return (["ask", ...ORIGINS, "json", "regex"] as const).find((kind) => source[kind] !== undefined);
+  const kind = ([...ORIGINS, "json", "regex"] as const).find((name) => source[name] !== undefined);
+  // Alone, `attr` reads the item's own attribute.
+  return kind ?? (source.attr ? "css" : source.ask && "ask");
 }
 
 export function appliesTo({ include }: Source, page: Page): boolean {
