@@ -61,6 +61,7 @@ export const Alert = z
     kind: z.enum(["fill_drop", "strategy_shift"]),
     domain: z.string(),
     field: z.string(),
+    strategy: z.string().nullable().describe("In a `strategy_shift`, the one that died; the rates are its share."),
     run: z.int(),
     baseline: z.number(),
     observed: z.number(),

@@ -1,0 +1,27 @@
+import { iso } from "../../contract/clock";
+import type { SentChange, WebhookMessage } from "../../contract/webhooks";
+import type { Database } from "../../store/database";
+import type { DeliveryRow } from "../../store/monitor-schema";
+import { readChangesBetween } from "../../store/outbox";
+
+/** With 100 changes a message, a body stays near the 1 MB that many receivers take. */
+const MAX_CHANGE_LENGTH = 8000;
+
+/** Null if retention has freed what the delivery was to tell. */
+export async function messageFor(db: Database, job: string, delivery: DeliveryRow): Promise<WebhookMessage | null> {
+  const { subject } = delivery;
+  const timestamp = iso(delivery.createdAt);
+  if ("run" in subject) return { type: "run.finished", timestamp, data: { job, ...subject } };
+  if ("alert" in subject) {
+    return { type: subject.alert.resolvedAt ? "alert.resolved" : "alert.raised", timestamp, data: { job, ...subject } };
+  }
+  const rows = await readChangesBetween(db, delivery.jobId, subject, MAX_CHANGE_LENGTH);
+  const changes = rows.map(
+    ({ jobId: _, at, truncated, ...change }): SentChange => ({
+      ...change,
+      at: iso(at),
+      ...(truncated && { truncated }),
+    }),
+  );
+  return changes.length > 0 ? { type: "change.recorded", timestamp, data: { job, changes } } : null;
+}
