@@ -1,8 +1,14 @@
 // The parts of workerd's Node.js compatibility that the Worker uses. Node's own types clash with the Workers types.
 
 declare module "node:zlib" {
+  export const constants: { Z_SYNC_FLUSH: number };
+  export function crc32(data: Uint8Array, value?: number): number;
+  export function deflateRawSync(data: Uint8Array, options?: { level?: number; finishFlush?: number }): Uint8Array;
   export function gzipSync(data: Uint8Array, options?: { level?: number }): Uint8Array;
   export function gunzipSync(data: Uint8Array, options?: { maxOutputLength?: number }): Uint8Array;
+  export function inflateSync(data: Uint8Array, options?: { maxOutputLength?: number }): Uint8Array;
+  export function inflateRawSync(data: Uint8Array, options?: { maxOutputLength?: number }): Uint8Array;
+  export function brotliDecompressSync(data: Uint8Array, options?: { maxOutputLength?: number }): Uint8Array;
 }
 
 declare module "node:crypto" {

@@ -79,6 +79,8 @@ export const runs = sqliteTable("runs", {
   finishedAt: integer("finished_at"),
   /** Pinned while the run is active, then dropped, since it holds secrets. */
   rules: json<Rules>("rules"),
+  /** How many of its attempts retention has removed, by outcome. */
+  expired: json<Partial<Record<Outcome, number>>>("expired"),
 });
 export type RunRow = typeof runs.$inferSelect;
 
@@ -109,6 +111,8 @@ export type StoredExtraction = {
   fills: PageFills | null;
   /** A hash of the extracted values, kept where pages are counted through. */
   digest?: string;
+  /** The model that was asked, if the page left any question for one. */
+  model?: string;
   hollow?: true;
   openQuestions?: true;
 };

@@ -1,10 +1,60 @@
 import type { Archive } from "../../archive/archive";
 import type { Clock } from "../../contract/clock";
-import type { Database } from "../../store/database";
+import { type Database, stoppedBy } from "../../store/database";
+import { ifJobUnchanged } from "../../store/jobs";
+import { advanceCycle, type Cycle, nextCycle } from "../../store/retention-cycle";
+import type { JobRow } from "../../store/schema";
+import { purge } from "./purge";
+import { watchSize } from "./size";
+import { BOUNDS, STEPS } from "./steps";
 
-export type RetentionDeps = { db: Database; archive: Archive; clock: Clock };
+export type RetentionDeps = {
+  db: Database;
+  archive: Archive;
+  clock: Clock;
+  /** What the database may hold; D1's limit unless given. */
+  capacityBytes?: number;
+  bounds?: typeof BOUNDS;
+};
 
-/** One bounded pass. True if more is due at once. */
-export async function retain(_deps: RetentionDeps): Promise<boolean> {
-  return false;
+/** Enough for the whole cycle of a small job. */
+const TURNS_PER_PASS = 12;
+
+/** Takes the job's cycle further, or starts one. Progress is stored with each turn that writes, and at the end. */
+async function advance({ db, archive, bounds = BOUNDS }: RetentionDeps, job: JobRow, stored: Cycle, now: number) {
+  const names = Object.keys(STEPS);
+  let cycle =
+    stored.step === null ? { ...stored, step: names[0] ?? null, cursor: null, startedAt: now, putOff: false } : stored;
+  for (let turn = 1; turn <= TURNS_PER_PASS && cycle.step !== null; turn++) {
+    const { step, cursor, startedAt } = cycle;
+    // A step that this version does not know leads on to the first.
+    const {
+      writes = [],
+      next = null,
+      putOff = false,
+    } = (await STEPS[step]?.({ db, archive, job, startedAt, cursor: cursor ?? "", bounds })) ?? {};
+    const following = next === null ? (names[names.indexOf(step) + 1] ?? null) : step;
+    cycle = { ...cycle, step: following, cursor: next, putOff: cycle.putOff || putOff };
+    if (writes.length === 0 && following !== null && turn < TURNS_PER_PASS) continue;
+    cycle.rev++;
+    await db.batch([ifJobUnchanged(job), ...advanceCycle(cycle), ...writes]);
+  }
+}
+
+/** One bounded pass over one job. True if more is due at once. */
+export async function retain(deps: RetentionDeps): Promise<boolean> {
+  const { db, archive, clock } = deps;
+  const now = clock.now();
+  const due = await nextCycle(db, now);
+  await watchSize(db, deps.capacityBytes);
+  if (!due) return false;
+  try {
+    if (due.job?.name) await advance(deps, due.job, due.cycle, now);
+    else await purge(db, archive, due, now);
+  } catch (error) {
+    // Another pass is at work, or the job has just changed. The next minute's pass goes on from what was stored.
+    if (stoppedBy(error, "stale")) return false;
+    throw error;
+  }
+  return (await nextCycle(db, now)) !== null;
 }
