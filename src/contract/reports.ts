@@ -49,8 +49,9 @@ export const FieldFill = z
     domain: z.string(),
     field: z.string(),
     run: z.int(),
+    sampled: z.int().describe("Results in the run's sample, with those that pages stopped giving."),
     fillRate: z.number(),
-    baseline: z.number().nullable(),
+    baseline: z.number().nullable().describe("What the run was held to; for a replay, the rate before it."),
     strategies: z.record(z.string(), z.number()).describe("The share of the sample that each strategy filled."),
   })
   .meta({ id: "FieldFill" });

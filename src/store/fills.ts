@@ -51,14 +51,12 @@ export async function readStanding(db: Database, jobId: number, domains: string[
   };
 }
 
+export const putBaselines = (rows: BaselineRow[]): SQL[] => insertRows(baselines, rows, { onConflict: "update" });
+
 /** `rates` is what the run was judged against, by field. */
 export function writeBaselines(run: RunKey, moved: { row: BaselineRow; rates: Record<string, number> }[]): SQL[] {
   return [
-    ...insertRows(
-      baselines,
-      moved.map(({ row }) => row),
-      { onConflict: "update" },
-    ),
+    ...putBaselines(moved.map(({ row }) => row)),
     ...jsonParts(moved.map(({ row, rates }) => [row.domain, rates])).map(
       (part) => sql`INSERT INTO fills (job_id, run, domain, sample, counts, baselines)
         SELECT f.job_id, f.run, f.domain, f.sample, '', m.value -> 1 FROM json_each(${part}) m

@@ -35,6 +35,8 @@ export type Verdict = { open: Finding[]; tracks: Tracks };
 
 /** Half of a material fall, so that a rate on the line does not flap. */
 const RECOVERED_WITHIN = MATERIAL_FALL / 2;
+/** Both kinds of alert share one allowance for being wrong, and a warning gets the smaller part. */
+const SHIFT_MARGIN = 0.2;
 
 function tallyOf({ tallies }: Evidence, strategy: string): Tally {
   const { items = 0, newItems = 0 } = tallies.get(ANY_STRATEGY) ?? {};
@@ -65,9 +67,10 @@ function findFalls(evidence: Evidence, compare: (strategy: string) => Comparison
   if (isFall(any)) findings.push({ kind: "fill_drop", strategy: null, baseline: any.baseline, observed: any.observed });
   const strategy = usualStrategy(evidence);
   if (strategy === undefined) return findings;
-  const { baseline, observed, significant } = compare(strategy);
+  const { baseline, observed, margin } = compare(strategy);
   const carried = baseline - observed - Math.max(0, any.baseline - any.observed);
-  if (significant && carried >= MATERIAL_FALL) findings.push({ kind: "strategy_shift", strategy, baseline, observed });
+  if (margin > SHIFT_MARGIN && carried >= MATERIAL_FALL)
+    findings.push({ kind: "strategy_shift", strategy, baseline, observed });
   return findings;
 }
 
@@ -78,8 +81,8 @@ export function judgeMidRun(evidence: Evidence): Finding[] {
 /** A new extractor may fill less on purpose, but nobody writes one so that a field is always empty. */
 function findWipeout(evidence: Evidence): Finding[] {
   const tally = tallyOf(evidence, ANY_STRATEGY);
-  const { baseline, observed, significant } = againstBaseline(tally, trackOf(evidence, ANY_STRATEGY));
-  const wipedOut = tally.filled === 0 && isFall({ baseline, observed, significant });
+  const { baseline, observed, margin } = againstBaseline(tally, trackOf(evidence, ANY_STRATEGY));
+  const wipedOut = tally.filled === 0 && isFall({ baseline, observed, margin });
   return wipedOut ? [{ kind: "fill_drop", strategy: null, baseline, observed }] : [];
 }
 
@@ -87,7 +90,8 @@ function findWipeout(evidence: Evidence): Finding[] {
 export function judgeAtClose(evidence: Evidence, { complete, reextracted }: Closing): Verdict {
   const tally = (strategy: string) => tallyOf(evidence, strategy);
   const track = (strategy: string) => trackOf(evidence, strategy);
-  const held = (strategy: string): Share => heldAfter(track(strategy), tally(strategy), complete);
+  const held = (strategy: string): Share =>
+    reextracted && complete ? sampleOf(tally(strategy)) : heldAfter(track(strategy), tally(strategy), complete);
   const expected = (strategy: string) => againstBaseline(tally(strategy), track(strategy));
 
   const sudden = reextracted ? findWipeout(evidence) : findFalls(evidence, expected);
