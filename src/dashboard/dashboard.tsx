@@ -1,5 +1,108 @@
-import { Hono } from "hono";
+import { type Context, Hono } from "hono";
+import { log, messageOf } from "../contract/log";
+import { ASSETS } from "./assets/assets";
+import { changesPage } from "./pages/changes";
+import { copyPage } from "./pages/copy";
+import { domainsPage } from "./pages/domains";
+import { applyDraft, extractorPage, submitExtractor } from "./pages/extractor";
+import { fieldsPage } from "./pages/fields";
+import { jobsPage } from "./pages/jobs";
+import { newJobPage, submitNewJob } from "./pages/new-job";
+import { overviewPage } from "./pages/overview";
+import { pagePage } from "./pages/page";
+import { pagesPage } from "./pages/pages";
+import { ProblemPage } from "./pages/problem";
+import { resultPage } from "./pages/result";
+import { resultsPage } from "./pages/results";
+import { runPage } from "./pages/run";
+import { runsPage } from "./pages/runs";
+import { settingsPage, submitSettings } from "./pages/settings";
+import { jobPath } from "./paths";
+import { type Api, jobRoute, Reader, Refusal } from "./reader";
+import { referencePage } from "./reference/reference";
+import { type JobVisit, statusOf, type Visit } from "./visit";
 
-export function createDashboard(api: (path: string, init?: RequestInit) => Promise<Response>): Hono {
-  return new Hono().get("/", () => api("/v1/jobs?urls=false"));
+const HEADERS = {
+  "content-security-policy":
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+  "x-content-type-options": "nosniff",
+  // Not `no-referrer`: under that, a browser posts our own forms with `Origin: null`.
+  "referrer-policy": "same-origin",
+  // Not `no-store`: under that, the Back button forgets what was typed into a form.
+  "cache-control": "private, no-cache",
+};
+
+type Page<V> = (visit: V) => Response | Promise<Response>;
+
+function problem(c: Context, error: unknown, job?: string) {
+  if (!(error instanceof Refusal)) log("error", "dashboard_failed", { path: c.req.path, message: messageOf(error) });
+  const refusal = error instanceof Refusal ? error : new Refusal(500, messageOf(error));
+  return c.html(<ProblemPage refusal={refusal} job={job} />, statusOf(refusal));
+}
+
+const control: Page<JobVisit> = async ({ c, reader, job }) => {
+  const action = c.req.param("action");
+  if (action === "refresh" || action === "retry")
+    await reader.send("POST", jobRoute(job.name, "/runs"), { kind: action });
+  else await reader.send("POST", jobRoute(job.name, `/${action}`));
+  return c.redirect(jobPath(job.name), 303);
+};
+
+/** Pages rendered on the server from the JSON API, which `api` calls with the visitor's authority. */
+export function createDashboard(api: Api): Hono {
+  const reader = new Reader(api);
+  const page = (render: Page<Visit>) => async (c: Context) => {
+    for (const [name, value] of Object.entries(HEADERS)) c.header(name, value);
+    try {
+      return await render({ c, reader });
+    } catch (error) {
+      return problem(c, error);
+    }
+  };
+  const jobPage = (render: Page<JobVisit>) =>
+    page(async ({ c }) => {
+      const job = await reader.job(c.req.param("name") ?? "");
+      try {
+        return await render({ c, reader, job });
+      } catch (error) {
+        return problem(c, error, job.name);
+      }
+    });
+
+  const app = new Hono();
+  for (const { path, type, body } of Object.values(ASSETS)) {
+    const headers = {
+      ...HEADERS,
+      "content-type": `${type}; charset=utf-8`,
+      "cache-control": "private, max-age=31536000, immutable",
+    };
+    app.get(path, (c) => c.body(body, 200, headers));
+  }
+  return app
+    .get("/", page(jobsPage))
+    .get("/new", page(newJobPage))
+    .post("/new", page(submitNewJob))
+    .get("/domains", page(domainsPage))
+    .get("/reference", page(referencePage))
+    .get("/jobs", (c) => c.redirect("/"))
+    .get("/jobs/:name", jobPage(overviewPage))
+    .get("/jobs/:name/results", jobPage(resultsPage))
+    .get("/jobs/:name/result", jobPage(resultPage))
+    .get("/jobs/:name/changes", jobPage(changesPage))
+    .get("/jobs/:name/fields", jobPage(fieldsPage))
+    .get("/jobs/:name/pages", jobPage(pagesPage))
+    .get("/jobs/:name/page", jobPage(pagePage))
+    .get("/jobs/:name/copy", jobPage(copyPage))
+    .get("/jobs/:name/runs", jobPage(runsPage))
+    .get("/jobs/:name/runs/:run{[0-9]+}", jobPage(runPage))
+    .get("/jobs/:name/extractor", jobPage(extractorPage))
+    .post("/jobs/:name/extractor", jobPage(submitExtractor))
+    .post("/jobs/:name/replay", jobPage(applyDraft))
+    .get("/jobs/:name/settings", jobPage(settingsPage))
+    .post("/jobs/:name/settings", jobPage(submitSettings))
+    .post("/jobs/:name/:action{(?:pause|resume|cancel|retry|refresh)}", jobPage(control))
+    .get(
+      "*",
+      page(({ c }) => problem(c, new Refusal(404, "The dashboard has no page at this address."))),
+    );
 }

@@ -1,0 +1,25 @@
+import type { Domain } from "../../contract/shapes";
+import { takeSample } from "../pace";
+import { Card, Empty, Pager } from "../parts/blocks";
+import { Layout } from "../parts/layout";
+import { DomainsTable } from "../parts/tables";
+import { PAGE_SIZE, type Visit } from "../visit";
+
+export async function domainsPage({ c, reader }: Visit) {
+  const query = { cursor: c.req.query("cursor") };
+  const { items, next } = await reader.list<Domain>("/v1/domains", { ...query, limit: PAGE_SIZE });
+  return c.html(
+    <Layout title="Domains" place="Domains" live={takeSample([], Date.now())}>
+      <h1>Domains</h1>
+      <p class="quiet">All jobs share one gate for each domain, so a site sees one polite client.</p>
+      <Card id="domains">
+        {items.length === 0 ? (
+          <Empty title="No domains yet">A domain shows here once a job has a page on it.</Empty>
+        ) : (
+          <DomainsTable domains={items} />
+        )}
+      </Card>
+      <Pager path="/domains" query={query} next={next} />
+    </Layout>,
+  );
+}

@@ -1,0 +1,73 @@
+import { fieldNames } from "../../contract/extract-spec";
+import type { Alert, FieldFill } from "../../contract/reports";
+import { Card, Empty, Table } from "../parts/blocks";
+import { AlertNotice, alertWords, byDomain, FillPlot } from "../parts/fills";
+import { JobFrame } from "../parts/job-frame";
+import { When } from "../parts/text";
+import { jobPath, runPath } from "../paths";
+import { jobRoute } from "../reader";
+import { type JobVisit, PAGE_SIZE } from "../visit";
+import { legible } from "../words";
+
+const DOMAINS_A_PAGE = 10;
+
+function ResolvedAlerts({ job, alerts }: { job: string; alerts: Alert[] }) {
+  return (
+    <Card id="resolved" title="Resolved alerts">
+      <Table label="resolved alerts" head={["Alert", "Run", "Raised", "Resolved"]}>
+        {alerts.map((alert) => (
+          <tr>
+            <td class="prose">{alertWords(alert)}</td>
+            <td>
+              <a href={runPath(job, alert.run)}>{alert.run}</a>
+            </td>
+            <td class="quiet">
+              <When time={alert.raisedAt} />
+            </td>
+            <td class="quiet">{alert.resolvedAt && <When time={alert.resolvedAt} />}</td>
+          </tr>
+        ))}
+      </Table>
+    </Card>
+  );
+}
+
+export async function fieldsPage({ c, reader, job }: JobVisit) {
+  const { name } = job;
+  const [alerts, latest, history] = await Promise.all([
+    reader.gather<Alert>(jobRoute(name, "/alerts")),
+    reader.gather<FieldFill>(jobRoute(name, "/fields")),
+    reader.gather<FieldFill>(jobRoute(name, "/fields"), { history: true }),
+  ]);
+  const open = alerts.items.filter(({ resolvedAt }) => !resolvedAt);
+  const resolved = alerts.items.filter(({ resolvedAt }) => resolvedAt).sort((a, b) => b.run - a.run);
+  const domains = byDomain(latest.items, fieldNames(job.spec.extract), open);
+  const skip = Math.max(0, Number(c.req.query("skip")) || 0);
+  return c.html(
+    <JobFrame job={job} tab="Fields" live={job.run?.state === "running"}>
+      {open.slice(0, PAGE_SIZE).map((alert) => (
+        <AlertNotice job={name} alert={alert} examples={3} />
+      ))}
+      {domains.length === 0 && (
+        <Card id="no-fills">
+          <Empty title="No fill rates yet">
+            Once pages are extracted, this shows the share of results that have each field, and alerts when one falls.
+          </Empty>
+        </Card>
+      )}
+      {domains.slice(skip, skip + DOMAINS_A_PAGE).map(([domain, fills], at) => (
+        <Card
+          id={`fills-${at}`}
+          title={legible(domain)}
+          aside={<small>The bar is the fill rate, the tick its baseline</small>}
+        >
+          <FillPlot job={name} fills={fills} alerts={open} history={history.items} />
+        </Card>
+      ))}
+      {domains.length > skip + DOMAINS_A_PAGE && (
+        <a href={jobPath(name, "/fields", { skip: skip + DOMAINS_A_PAGE })}>More domains</a>
+      )}
+      {resolved.length > 0 && <ResolvedAlerts job={name} alerts={resolved.slice(0, PAGE_SIZE)} />}
+    </JobFrame>,
+  );
+}

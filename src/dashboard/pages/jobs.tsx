@@ -1,0 +1,92 @@
+import type { Job } from "../../contract/shapes";
+import { type Sample, takeSample } from "../pace";
+import { Card, Empty, Notice, Pager } from "../parts/blocks";
+import { Layout } from "../parts/layout";
+import { progressWords, RunBar } from "../parts/progress";
+import { Badge, Line, When } from "../parts/text";
+import { jobPath } from "../paths";
+import { earlierSample, PAGE_SIZE, type Visit } from "../visit";
+import { count, figure } from "../words";
+
+function JobRow({ job: { name, run, inventory, nextRefreshAt }, earlier }: { job: Job; earlier?: Sample }) {
+  return (
+    <tr data-key={name}>
+      <th scope="row">
+        <a href={jobPath(name)}>
+          <Line text={name} long />
+        </a>
+        {run && (
+          <small>
+            Run {run.number} · {run.kind} · <When time={run.finishedAt ?? run.startedAt} />
+          </small>
+        )}
+      </th>
+      <td class="tight">
+        <Badge word={run?.state ?? "not started"} />{" "}
+        {run && run.openAlerts > 0 && <Badge word={count(run.openAlerts, "alert")} tone="bad" />}
+      </td>
+      <td class="prose">
+        {run && <RunBar run={run} />}
+        {run && (
+          <small>
+            {progressWords({ job: name, run, earlier })}
+            {run.counts.failed > 0 && ` · ${figure(run.counts.failed)} failed`}
+          </small>
+        )}
+      </td>
+      <td class="tight">
+        <a href={jobPath(name, "/results")}>{count(inventory.results, "result")}</a>
+      </td>
+      <td class="quiet">{nextRefreshAt ? <When time={nextRefreshAt} /> : "no schedule"}</td>
+    </tr>
+  );
+}
+
+export async function jobsPage({ c, reader }: Visit) {
+  const query = { cursor: c.req.query("cursor") };
+  const [jobs, { warning }] = await Promise.all([
+    reader.list<Job>("/v1/jobs", { ...query, urls: false, limit: PAGE_SIZE }),
+    reader.get<{ warning?: string }>("/health"),
+  ]);
+  const start = (
+    <a class="button primary" href="/new">
+      Start a job
+    </a>
+  );
+  return c.html(
+    <Layout title="Jobs" place="Jobs" live={takeSample(jobs.items, Date.now())}>
+      <h1>Jobs</h1>
+      {warning && (
+        <Notice id="health" tone="warn">
+          {warning}
+        </Notice>
+      )}
+      <Card id="jobs">
+        {jobs.items.length === 0 ? (
+          <Empty title="No jobs yet" action={start}>
+            Give Pawl a URL, see what it extracts, then let it crawl the site. Jobs from <code>pawl crawl</code> and the
+            API show here too.
+          </Empty>
+        ) : (
+          <div class="scroll">
+            <table class="jobs">
+              <thead>
+                <tr>
+                  {["Job", "State", "Latest run", "Held", "Next refresh"].map((heading) => (
+                    <th scope="col">{heading}</th>
+                  ))}
+                </tr>
+              </thead>
+              <tbody>
+                {jobs.items.map((job) => (
+                  <JobRow job={job} earlier={earlierSample(c)} />
+                ))}
+              </tbody>
+            </table>
+          </div>
+        )}
+      </Card>
+      <Pager path="/" query={query} next={jobs.next} />
+    </Layout>,
+  );
+}

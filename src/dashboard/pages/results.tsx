@@ -1,0 +1,77 @@
+import { fieldNames } from "../../contract/extract-spec";
+import { isActive, type Job, type Result } from "../../contract/shapes";
+import { Card, Empty, Pager } from "../parts/blocks";
+import { JobFrame } from "../parts/job-frame";
+import { columnsOf, ResultsTable } from "../parts/tables";
+import { jobPath, type Query, withQuery } from "../paths";
+import { jobRoute } from "../reader";
+import { type JobVisit, PAGE_SIZE } from "../visit";
+import { legible } from "../words";
+
+export function Exports({ job, filter }: { job: string; filter?: Query }) {
+  return (
+    <nav class="row" aria-label="Export">
+      <span class="quiet">Export</span>
+      {["csv", "jsonl", "warc"].map((format) => (
+        <a href={withQuery(jobRoute(job, "/export"), { format, ...filter })} download="">
+          {format.toUpperCase()}
+        </a>
+      ))}
+    </nav>
+  );
+}
+
+export function NoResults({ job: { name, run } }: { job: Job }) {
+  if (!run || isActive(run.state))
+    return <Empty title="No results yet">They show here as soon as they are stored.</Empty>;
+  return (
+    <Empty title="No results">
+      See whether <a href={jobPath(name, "/pages")}>the pages</a> were saved. If they were,{" "}
+      <a href={jobPath(name, "/extractor")}>try the extractor</a> on one of them.
+    </Empty>
+  );
+}
+
+export async function resultsPage({ c, reader, job }: JobVisit) {
+  const { domain, missing, gone, cursor } = c.req.query();
+  const filter = { domain: domain?.trim(), missing, gone };
+  const path = jobPath(job.name, "/results");
+  const { items, next } = await reader.list<Result>(jobRoute(job.name, "/results"), {
+    ...filter,
+    cursor,
+    limit: PAGE_SIZE,
+  });
+  const showAll = <a href={path}>Show all results</a>;
+  return c.html(
+    <JobFrame job={job} tab="Results" live={job.run?.state === "running"}>
+      <div class="row spread">
+        <form class="row" action={path}>
+          <input name="domain" value={domain} placeholder="Any domain" aria-label="Domain" />
+          <select name="missing" aria-label="Missing field">
+            <option value="">Any values</option>
+            {fieldNames(job.spec.extract).map((field) => (
+              <option value={field} selected={field === missing}>
+                Missing {legible(field, 40)}
+              </option>
+            ))}
+          </select>
+          <label>
+            <input type="checkbox" name="gone" value="true" checked={gone === "true"} /> Include gone
+          </label>
+          <button type="submit">Filter</button>
+        </form>
+        <Exports job={job.name} filter={filter} />
+      </div>
+      <Card id="results">
+        {items.length > 0 && <ResultsTable job={job.name} results={items} columns={columnsOf(items, missing)} />}
+        {items.length === 0 &&
+          (domain || missing || cursor ? (
+            <Empty title={next ? "No match so far: go on to the next page" : "No result matches"} action={showAll} />
+          ) : (
+            <NoResults job={job} />
+          ))}
+      </Card>
+      <Pager path={path} query={{ ...filter, cursor }} next={next} />
+    </JobFrame>,
+  );
+}

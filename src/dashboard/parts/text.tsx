@@ -1,0 +1,120 @@
+import type { Child } from "hono/jsx";
+import { pagePath, resultPath, webAddress } from "../paths";
+import { age, legible, utc, withoutScheme } from "../words";
+
+export type Tone = "plain" | "info" | "good" | "warn" | "bad";
+
+const TONES: Record<string, Tone> = {
+  running: "info",
+  leased: "info",
+  unchanged: "info",
+  changed: "info",
+  succeeded: "good",
+  saved: "good",
+  added: "good",
+  network: "good",
+  closed: "good",
+  delivered: "good",
+  paused: "warn",
+  partial: "warn",
+  retained: "warn",
+  retried: "warn",
+  half_open: "warn",
+  key_conflict: "warn",
+  model_failed: "warn",
+  failed: "bad",
+  open: "bad",
+  gone: "bad",
+};
+
+/** One colour for each of the API's words for a state, on every page. */
+export const toneOf = (word: string): Tone => TONES[word] ?? "plain";
+
+export function Badge({ word, tone, title }: { word: string; tone?: Tone; title?: string }) {
+  return (
+    <span class={`badge ${tone ?? toneOf(word)}`} title={title}>
+      {word}
+    </span>
+  );
+}
+
+export function When({ time }: { time: string }) {
+  return (
+    <time datetime={time} title={utc(time)}>
+      {age(time, Date.now())}
+    </time>
+  );
+}
+
+/** Crawled text on one line. */
+export function Line({ text, long }: { text: string; long?: boolean }) {
+  const shown = legible(text, 200);
+  return (
+    <bdi class={long ? "clip long" : "clip"} title={shown.length > 30 ? shown : undefined}>
+      {shown}
+    </bdi>
+  );
+}
+
+const PREVIEW_LENGTH = 240;
+const MAX_VALUE_LENGTH = 100_000;
+
+export const isMissing = (value: unknown): boolean => value === null || value === undefined;
+
+export const textOf = (value: unknown, indent?: number): string =>
+  typeof value === "string" ? value : JSON.stringify(value ?? null, null, indent);
+
+export function NoValue() {
+  return (
+    <span class="quiet" title="No value">
+      —
+    </span>
+  );
+}
+
+/** An extracted value in a table's cell. */
+export function Cell({ value }: { value: unknown }) {
+  return isMissing(value) ? <NoValue /> : <Line text={textOf(value)} />;
+}
+
+/** An extracted value in full. A long one unfolds. */
+export function Value({ value }: { value: unknown }) {
+  if (isMissing(value)) return <NoValue />;
+  const text = textOf(value);
+  if (text.length <= PREVIEW_LENGTH) return <bdi class="text">{legible(text)}</bdi>;
+  return (
+    <details>
+      <summary>
+        <bdi>{legible(text, PREVIEW_LENGTH / 2)}</bdi>
+      </summary>
+      <pre class="tall">{legible(textOf(value, 2), MAX_VALUE_LENGTH)}</pre>
+    </details>
+  );
+}
+
+/** A link to the crawled site itself, if the URL is one that a browser may safely follow. */
+export function SiteLink({ url, children }: { url: string; children: Child }) {
+  const href = webAddress(url);
+  return href ? (
+    <a href={href} rel="noreferrer" class="button">
+      {children}
+    </a>
+  ) : null;
+}
+
+export function PageLink({ job, url, wrap }: { job: string; url: string; wrap?: boolean }) {
+  const text = withoutScheme(url);
+  return (
+    <a href={pagePath(job, url)}>
+      {wrap ? <Value value={text.slice(0, PREVIEW_LENGTH)} /> : <Line text={text} long />}
+    </a>
+  );
+}
+
+export function ResultLink({ job, resultKey }: { job: string; resultKey: string }) {
+  return (
+    <a href={resultPath(job, resultKey)}>
+      <Line text={resultKey} />
+    </a>
+  );
+}

@@ -1,0 +1,60 @@
+import type { Trial } from "../../contract/requests";
+import { count, legible } from "../words";
+import { Card, Empty, Notice, Table } from "./blocks";
+import { columnsOf, DataCells, ValuesTable } from "./tables";
+import { Line } from "./text";
+
+const MAX_ROWS = 25;
+
+function Items({ items }: Pick<Trial, "items">) {
+  const [first] = items;
+  if (!first) {
+    return (
+      <Empty title="This page gives no result">
+        The product preset gives none on a page that is no product, and a list none if nothing matches its items.
+      </Empty>
+    );
+  }
+  const columns = columnsOf(items);
+  return (
+    <>
+      {items.length > 1 && (
+        <Table label="items" head={["Key", ...columns]}>
+          {items.slice(0, MAX_ROWS).map(({ key, data }) => (
+            <tr>
+              <td>
+                <Line text={key} />
+              </td>
+              <DataCells data={data} columns={columns} />
+            </tr>
+          ))}
+        </Table>
+      )}
+      <p class="quiet">
+        {items.length > 1 ? "The first has the key" : "Key"} <code>{legible(first.key, 300)}</code> ({first.keyKind})
+      </p>
+      <ValuesTable {...first} />
+    </>
+  );
+}
+
+export function TrialCard({ trial, note }: { trial: Trial | undefined; note?: string }) {
+  if (!trial) {
+    return (
+      <Card id="trial">
+        <Empty title="Try it on one page first">Each value shows here with its source. A trial stores nothing.</Empty>
+      </Card>
+    );
+  }
+  const aside = <small>{note ?? count(trial.links.length, "link")}</small>;
+  return (
+    <Card id="trial" title={`Trial: ${count(trial.items.length, "result")}`} aside={aside}>
+      {trial.warnings.map((warning, at) => (
+        <Notice id={`warning-${at}`} tone="warn">
+          {legible(warning, 500)}
+        </Notice>
+      ))}
+      <Items items={trial.items} />
+    </Card>
+  );
+}

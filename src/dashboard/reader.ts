@@ -1,0 +1,74 @@
+import type { Issue, Job, List, Problem } from "../contract/shapes";
+import { type Query, withQuery } from "./paths";
+
+/** Calls the JSON API with the visitor's authority. */
+export type Api = (path: string, init?: RequestInit) => Promise<Response>;
+
+/** A request that the API, or a form's own check, would not take. */
+export class Refusal extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+    readonly issues: Issue[] = [],
+  ) {
+    super(message);
+  }
+}
+
+/** Gives a refusal as a value, for a form that is shown again with what was typed. */
+export async function orRefusal<T>(work: () => Promise<T>): Promise<T | Refusal> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof Refusal) return error;
+    throw error;
+  }
+}
+
+export const jobRoute = (name: string, rest = ""): string => `/v1/jobs/${encodeURIComponent(name)}${rest}`;
+
+/** All that the dashboard knows, it asks through this. */
+export class Reader {
+  constructor(private readonly api: Api) {}
+
+  async response(path: string, query: Query = {}, init?: RequestInit): Promise<Response> {
+    const response = await this.api(withQuery(path, query), init);
+    if (response.ok) return response;
+    const problem = await response.json<Partial<Problem>>().catch((): Partial<Problem> => ({}));
+    throw new Refusal(response.status, problem.detail ?? `The API answered ${response.status}.`, problem.errors);
+  }
+
+  async get<T>(path: string, query?: Query): Promise<T> {
+    return (await this.response(path, query)).json<T>();
+  }
+
+  list<T>(path: string, query?: Query): Promise<List<T>> {
+    return this.get(path, query);
+  }
+
+  /** Follows a list for a few of its pages. `next` is set if it goes on past them. */
+  async gather<T>(path: string, query: Query = {}, maxPages = 3): Promise<List<T>> {
+    const whole: List<T> = { items: [], next: null };
+    for (let page = 0; page < maxPages && (page === 0 || whole.next); page++) {
+      const part = await this.list<T>(path, { ...query, limit: 1000, cursor: whole.next });
+      whole.items.push(...part.items);
+      whole.next = part.next;
+    }
+    return whole;
+  }
+
+  /** Without its list of URLs, which may be long. */
+  job(name: string): Promise<Job> {
+    return this.get(jobRoute(name), { urls: false });
+  }
+
+  async send<T>(method: "POST" | "PUT", path: string, json?: unknown): Promise<T> {
+    const body =
+      json === undefined ? {} : { headers: { "content-type": "application/json" }, body: JSON.stringify(json) };
+    return (await this.response(path, {}, { method, ...body })).json<T>();
+  }
+
+  async remove(path: string, query?: Query): Promise<void> {
+    await (await this.response(path, query, { method: "DELETE" })).body?.cancel();
+  }
+}

@@ -1,0 +1,68 @@
+import type { Reason } from "../contract/reasons";
+
+export const figure = (n: number): string => n.toLocaleString("en-US", { maximumFractionDigits: 3 });
+
+export const count = (n: number, noun: string): string => `${figure(n)} ${noun}${n === 1 ? "" : "s"}`;
+
+/** Never rounds some to none, or most to all. */
+export function percent(share: number): string {
+  if (share <= 0 || share >= 1) return `${Math.round(share * 100)}%`;
+  return `${Math.min(99, Math.max(1, Math.round(share * 100)))}%`;
+}
+
+export function duration(ms: number): string {
+  const seconds = Math.max(0, Math.round(ms / 1000));
+  if (seconds < 100) return `${seconds} s`;
+  if (seconds < 6000) return `${Math.round(seconds / 60)} min`;
+  if (seconds < 48 * 3600) return `${Math.round(seconds / 3600)} h`;
+  return count(Math.round(seconds / 86_400), "day");
+}
+
+export function age(time: string, now: number): string {
+  const ms = now - Date.parse(time);
+  if (Math.abs(ms) < 2000) return "just now";
+  return ms > 0 ? `${duration(ms)} ago` : `in ${duration(-ms)}`;
+}
+
+export const utc = (time: string): string => `${time.slice(0, 19).replace("T", " ")} UTC`;
+
+export function size(bytes: number): string {
+  if (bytes < 1000) return `${bytes} B`;
+  return bytes < 1e6 ? `${(bytes / 1e3).toFixed(1)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+}
+
+export const capitalised = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
+
+const CONTROL = /[^\P{Cc}\t\n\r]|[\u202a-\u202e\u2066-\u2069]/gu;
+
+/** Crawled text, cut to a length, with the characters that hide or reorder text spelled out. */
+export function legible(text: string, maxLength = Number.POSITIVE_INFINITY): string {
+  const cut = text.length > maxLength ? `${text.slice(0, maxLength)}…` : text;
+  return cut.toWellFormed().replace(CONTROL, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+export const withoutScheme = (url: string): string => url.replace(/^https?:\/\//, "");
+
+/** What each reason means, and what the user can do about it. */
+export const REASON_ADVICE: Record<Reason, string> = {
+  http_status: "The site answered with an error status.",
+  timeout: "No whole answer came in time. A slow site needs a higher limits.timeoutSeconds.",
+  network: "The connection failed.",
+  too_large: "Past a limit of size, such as limits.maxBodyBytes.",
+  redirect_loop: "The redirects never end.",
+  blocked: "The site sent a challenge or refused access. A lower rate may help.",
+  empty: "Now blank, or a soft 404.",
+  domain_down: "The site stayed down for longer than limits.maxOutageSeconds.",
+  poison: "The page crashed its consumer three times.",
+  corrupt_copy: "The archived copy is damaged. A refresh fetches it again.",
+  robots: "The site's robots.txt forbids it.",
+  out_of_scope: "Outside the job's scope.",
+  duplicate: "The same page as another URL.",
+  fresh: "The copy is recent enough.",
+  content_type: "Not HTML, XML, JSON or text.",
+  private_address: "A private address, which a deployed Pawl never requests.",
+  invalid_url: "Not a usable http(s) URL.",
+  max_depth: "Deeper than follow.maxDepth.",
+  max_pages: "Past limits.maxPages.",
+  cancelled: "The run was cancelled first.",
+};
