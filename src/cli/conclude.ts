@@ -25,7 +25,7 @@ type Ending = { json?: boolean; out?: Destination | undefined; refreshWith?: str
 
 /** Ends a command that followed runs: says what they did and what is held, writes the results, sets the exit code. */
 export async function conclude(session: Session, name: string, runs: Run[], ending: Ending): Promise<void> {
-  const job = await session.client.job(name);
+  const job = await session.client.job(name, { urls: false });
   for (const run of runs) say(await describeRun(session, job, run));
   const alerts = await openAlerts(session, job);
   for (const alert of alerts) say(describeAlert(alert));

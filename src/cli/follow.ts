@@ -59,7 +59,7 @@ export async function followRun(session: Session, job: string, run: Run): Promis
 /** Follows a run, and the replay that a changed extractor starts when it closes. */
 export async function followRuns(session: Session, job: string, first: Run): Promise<Run[]> {
   const run = await followRun(session, job, first);
-  const { run: latest } = await patiently(session, () => session.client.job(job));
+  const { run: latest } = await patiently(session, () => session.client.job(job, { urls: false }));
   if (latest?.kind !== "replay" || latest.number !== run.number + 1) return [run];
   say("The fields have changed: extracting the stored pages again, with no fetch.");
   return [run, ...(await followRuns(session, job, latest))];

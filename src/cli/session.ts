@@ -28,9 +28,9 @@ export type Session = {
 
 /**
  * What a command needs of a local server. `exclusive`: the data folder to itself. `work`: one that crawls.
- * `look`: any, and if none runs, one that fetches nothing. `trial`: any, even an empty one.
+ * `create`: the same, though the folder has no job yet. `look`: any, and if none runs, one that fetches nothing. `trial`: any, even an empty one.
  */
-export type Need = "exclusive" | "work" | "look" | "trial";
+export type Need = "exclusive" | "work" | "create" | "look" | "trial";
 
 function parseServer(text: string): string {
   const local = /^(localhost|127\.[\d.]+|\[::1\])(:|\/|$)/.test(text);
@@ -89,7 +89,7 @@ export async function withSession<T>(flags: ServerFlags, need: Need, use: (sessi
   if (flags.server) return use(connect(flags, flags.server));
   if (need === "trial") return useAnyServer(flags, use);
   if (need === "exclusive") return useServer(flags, await ownFolder(flags.data), use);
-  if (!holdsData(flags.data)) {
+  if (need !== "create" && !holdsData(flags.data)) {
     throw new UsageError(
       `There are no jobs in ${flags.data}. Start one with \`${PAWL} crawl URL\`, or pass --data or --server.`,
     );
@@ -99,7 +99,7 @@ export async function withSession<T>(flags: ServerFlags, need: Need, use: (sessi
 }
 
 export async function findJob({ client }: Session, name: string): Promise<Job | null> {
-  return client.job(name).catch((error: unknown) => {
+  return client.job(name, { urls: false }).catch((error: unknown) => {
     if (error instanceof ApiError && error.status === 404) return null;
     throw error;
   });
@@ -109,7 +109,7 @@ export async function findJob({ client }: Session, name: string): Promise<Job | 
 export async function chooseJob(session: Session, name: string | undefined): Promise<Job> {
   const named = name ? await findJob(session, name) : null;
   if (named) return named;
-  const jobs = await collect(session.client.jobs({ limit: 21 }), 21);
+  const jobs = await collect(session.client.jobs({ limit: 21, urls: false }), 21);
   if (!name && jobs.length === 1 && jobs[0]) return jobs[0];
   if (jobs.length === 0)
     throw new UsageError(`There are no jobs. Start one with \`${session.command("crawl", "URL")}\`.`);

@@ -1,17 +1,27 @@
 import { systemClock } from "../contract/clock";
 import type { PageEvent } from "../contract/events";
 import { END_MARK_HEADER } from "../contract/export-end";
+import type { Reason } from "../contract/reasons";
 import type { Alert, Change, Difference, Explanation, FieldFill, Verification } from "../contract/reports";
 import type { ImportRequest, RunRequest, Trial, TrialRequest, UrlsAdded } from "../contract/requests";
-import type { Attempt, Domain, Job, Page, PageState, Result, Run } from "../contract/shapes";
+import type { Attempt, Domain, Job, Outcome, Page, PageState, Result, Run } from "../contract/shapes";
 import type { SpecInput, StartUrl } from "../contract/spec";
 import { exportBody } from "./export-body";
 import { Transport } from "./transport";
 
 /** How many items each request of a list asks for: 100 by default, at most 1,000. */
 export type Paging = { limit?: number };
+/** `urls: false` leaves the spec's list empty, which is cheaper for a long one. */
+export type JobView = { urls?: boolean };
 export type Period = { from?: string; to?: string };
-export type ResultFilter = { afterSeq?: number; gone?: boolean; domain?: string; missing?: string };
+export type ResultFilter = {
+  afterSeq?: number;
+  gone?: boolean;
+  domain?: string;
+  missing?: string;
+  key?: string;
+  url?: string;
+};
 export type ExportFormat = "jsonl" | "csv" | "warc";
 
 const at = (job: string, rest = "") => `/v1/jobs/${encodeURIComponent(job)}${rest}`;
@@ -22,12 +32,12 @@ export class PawlClient extends Transport {
     await this.call("GET", "/health");
   }
 
-  jobs(options: Paging = {}): AsyncGenerator<Job> {
+  jobs(options: Paging & JobView = {}): AsyncGenerator<Job> {
     return this.list("/v1/jobs", options);
   }
 
-  job(name: string): Promise<Job> {
-    return this.call("GET", at(name));
+  job(name: string, options: JobView = {}): Promise<Job> {
+    return this.call("GET", at(name), { query: options });
   }
 
   /** The same spec again gives the same job; another spec under its name is a 409. */
@@ -74,7 +84,7 @@ export class PawlClient extends Transport {
     return this.call("POST", at(job, "/runs"), { json: request });
   }
 
-  runs(job: string, options: Paging & Period = {}): AsyncGenerator<Run> {
+  runs(job: string, options: Paging & Period & { order?: "asc" | "desc" } = {}): AsyncGenerator<Run> {
     return this.list(at(job, "/runs"), options);
   }
 
@@ -96,7 +106,11 @@ export class PawlClient extends Transport {
     }
   }
 
-  attempts(job: string, run: number, options: Paging & Period = {}): AsyncGenerator<Attempt> {
+  attempts(
+    job: string,
+    run: number,
+    options: Paging & Period & { outcome?: Outcome; reason?: Reason } = {},
+  ): AsyncGenerator<Attempt> {
     return this.list(at(job, `/runs/${run}/attempts`), options);
   }
 

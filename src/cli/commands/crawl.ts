@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { ApiError } from "../../client";
 import { stableJson } from "../../contract/hash";
 import { isActive, type Job, type Run } from "../../contract/shapes";
 import { conclude, interruptibly } from "../conclude";
@@ -27,7 +28,7 @@ async function planDemo(flags: CrawlFlags): Promise<CrawlPlan> {
 
 /** Our own server resumes every job in the folder, which the user may not expect. */
 async function mentionOtherJobs(session: Session, name: string): Promise<void> {
-  for (const job of await collect(session.client.jobs(), 100)) {
+  for (const job of await collect(session.client.jobs({ urls: false }), 100)) {
     if (job.name === name || job.run?.state !== "running") continue;
     say(`The unfinished job ${job.name} goes on meanwhile. To stop it: ${session.command("pause", job.name)}`);
   }
@@ -45,7 +46,8 @@ async function finish(session: Session, name: string, first: Run, moreUrls: Craw
 const reachOf = ({ spec }: Job) => stableJson([spec.scope, spec.follow]);
 
 /** Saves the spec, finishes what is unfinished, and then does what is still owed: a retry, or a refresh. */
-async function drive(session: Session, { name, spec, moreUrls }: CrawlPlan, refresh: boolean): Promise<Run[]> {
+async function drive(session: Session, plan: CrawlPlan, refresh: boolean): Promise<Run[]> {
+  const { name, spec, moreUrls } = plan;
   const before = await findJob(session, name);
   const { job } = await session.client.putJob(name, spec);
   const runs: Run[] = [];
@@ -62,8 +64,12 @@ async function drive(session: Session, { name, spec, moreUrls }: CrawlPlan, refr
     if (settled || runs.some(({ state }) => state === "cancelled" || isActive(state))) return runs;
   }
   say(`Job ${name}: ${refresh ? "checking every page again" : "trying only failed and new pages"}.`);
-  const next = await session.client.startRun(name, { kind: refresh ? "refresh" : "retry" });
-  return [...runs, ...(await finish(session, name, next, moreUrls))];
+  const next = await session.client.startRun(name, { kind: refresh ? "refresh" : "retry" }).catch((error: unknown) => {
+    if (error instanceof ApiError && error.status === 409) return null;
+    throw error;
+  });
+  // A schedule, or an upgrade's replay, may have started a run just before ours.
+  return [...runs, ...(await (next ? finish(session, name, next, moreUrls) : drive(session, plan, refresh)))];
 }
 
 async function crawl(urls: string[], flags: CrawlFlags): Promise<void> {

@@ -34,7 +34,7 @@ async function showJob(session: Session, job: Job): Promise<void> {
 
 const status = (name: string | undefined, flags: ServerFlags) =>
   withSession(flags, "look", async (session) => {
-    const jobs = name ? [await chooseJob(session, name)] : await collect(session.client.jobs());
+    const jobs = name ? [await chooseJob(session, name)] : await collect(session.client.jobs({ urls: false }));
     if (flags.json) printJson(name ? jobs[0] : jobs);
     else if (jobs.length > 1) print(table([["JOB", "RESULTS", "RUN", "STATE", "PAGES"], ...jobs.map(jobRow)]));
     else if (jobs[0]) await showJob(session, jobs[0]);

@@ -1,15 +1,17 @@
 import { type Command, Option } from "commander";
-import type { ResultFilter, Run } from "../../client";
+import type { Job, ResultFilter, Run } from "../../client";
 import { ImportRequest } from "../../contract/requests";
 import { conclude, interruptibly } from "../conclude";
+import { UsageError } from "../errors";
 import { followRuns } from "../follow";
+import { changesExtract, type ExtractFlags, overrideExtract, withExtractFlags } from "../input/extract-flags";
 import { readInput } from "../input/files";
 import { examples, numberIn } from "../input/flags";
-import { checked, parseJsonFile } from "../input/job-file";
+import { checked, parseJsonFile, readJobFile } from "../input/job-file";
 import { FORMATS, type Format, OUT_HELP, parseDestination } from "../output/destination";
 import { saveResults } from "../output/results";
-import { printJson } from "../output/terminal";
-import { chooseJob, JOB_HELP, type ServerFlags, type Session, withServerFlags, withSession } from "../session";
+import { printJson, say } from "../output/terminal";
+import { chooseJob, findJob, JOB_HELP, type ServerFlags, type Session, withServerFlags, withSession } from "../session";
 import { refuseWhileActive } from "./control";
 
 /** Cloudflare refuses a larger request. */
@@ -29,12 +31,29 @@ async function readImport(path: string): Promise<(session: Session, job: string)
   return ({ client }, job) => client.importPages(job, pages);
 }
 
-async function importFile(first: string, second: string | undefined, flags: ServerFlags & { out?: string }) {
+type ImportFlags = ServerFlags & ExtractFlags & { out?: string };
+
+/** A name that is new makes an empty job, so that pages can be imported with no crawl before. */
+async function jobToImportInto(session: Session, name: string | undefined, flags: ImportFlags): Promise<Job> {
+  if (name === undefined || (await findJob(session, name))) {
+    if (!changesExtract(flags)) return chooseJob(session, name);
+    throw new UsageError(
+      "--job, --preset and --field are for a new job, so give a new name. `replay --apply` changes a job's fields.",
+    );
+  }
+  const file = flags.job ? await readJobFile(flags.job) : null;
+  const spec = { ...file, name, urls: [], sitemaps: [], extract: overrideExtract(file?.extract, flags) };
+  const job = await session.client.createJob(spec, { start: false });
+  say(`Job ${name}: created.`);
+  return job;
+}
+
+async function importFile(first: string, second: string | undefined, flags: ImportFlags) {
   const path = second ?? first;
   const out = flags.out === undefined ? undefined : parseDestination(flags.out, { json: flags.json, inputs: [path] });
   const send = await readImport(path);
-  await withSession(flags, "work", async (session) => {
-    const job = await chooseJob(session, second === undefined ? undefined : first);
+  await withSession(flags, second === undefined ? "work" : "create", async (session) => {
+    const job = await jobToImportInto(session, second === undefined ? undefined : first, flags);
     refuseWhileActive(session, job);
     const run = await send(session, job.name);
     const runs = await interruptibly(session, job.name, () => followRuns(session, job.name, run));
@@ -61,11 +80,11 @@ export function addTransfers(program: Command): void {
     .command("import")
     .usage("[options] [job] <file>")
     .description("add pages obtained elsewhere to a job, with no fetch")
-    .argument("<job>", JOB_HELP)
+    .argument("<job>", `${JOB_HELP}; a new name creates the job`)
     .argument("[file]", 'a WARC, or JSON: {"pages": [{"url", "html", "fetchedAt"}]}')
     .option("--out <file>", `write the results afterwards: ${OUT_HELP}`);
-  withServerFlags(importing)
-    .addHelpText("after", examples("pawl import lamps site.warc.gz", "pawl import lamps pages.json"))
+  withServerFlags(withExtractFlags(importing, "for a new job: take its rules from this job file"))
+    .addHelpText("after", examples("pawl import lamps site.warc.gz --preset product", "pawl import lamps pages.json"))
     .action(importFile);
 
   const exporting = program

@@ -1,12 +1,12 @@
 import type { Reason } from "../../contract/reasons";
 import type { Alert } from "../../contract/reports";
-import { type Inventory, isActive, type Job, type Page, type Run } from "../../contract/shapes";
+import { type Attempt, type Inventory, isActive, type Job, type Run } from "../../contract/shapes";
 import type { Session } from "../session";
 import { finishedPages } from "./progress";
 import { oneLine } from "./terminal";
 import { ago, count, figure, percent, REASON_WORDS } from "./words";
 
-/** How many failed or skipped pages are read in search of examples. */
+/** How many failed pages are read to count those that have an earlier copy. */
 const SCAN_LIMIT = 3000;
 const examplesFor = (reason: Reason) => (reason === "invalid_url" ? 20 : 5);
 /** Skips that are the job working as it was told to. They get a count and no examples. */
@@ -23,20 +23,13 @@ export async function openAlerts({ client }: Session, job: Job): Promise<Alert[]
   return (await collect(client.alerts(job.name, { limit: 1000 }))).filter((alert) => !alert.resolvedAt);
 }
 
-/** The pages that this run failed or skipped, as far as their latest attempt is still this run's. */
-async function troubledPages({ client }: Session, job: string, run: Run): Promise<Page[]> {
-  const pages: Page[] = [];
-  for (const state of ["failed", "skipped"] as const) {
-    if (run.counts[state] > 0) pages.push(...(await collect(client.pages(job, { state, limit: 1000 }), SCAN_LIMIT)));
-  }
-  return pages.filter((page) => page.latestAttempt?.run === run.number);
-}
-
-function retainedWords(run: Run, pages: Page[]): string {
-  const failed = pages.filter((page) => page.latestAttempt?.outcome === "failed");
+async function retainedWords({ client }: Session, job: Job, run: Run): Promise<string> {
+  if (run.counts.failed === 0 || run.number === 1 || run.kind === "replay") return "";
+  const pages = await collect(client.pages(job.name, { state: "failed", limit: 1000 }), SCAN_LIMIT);
+  const failed = pages.filter((page) => page.latestAttempt?.run === run.number);
   const retained = failed.filter((page) => page.copy && page.latestAttempt?.reason !== "corrupt_copy").length;
   if (retained === 0) return "";
-  if (retained === failed.length) return "; earlier copies retained";
+  if (retained === run.counts.failed) return "; earlier copies retained";
   return `; earlier copies retained for ${failed.length < run.counts.failed ? "at least " : ""}${figure(retained)}`;
 }
 
@@ -47,22 +40,23 @@ export function countWords(run: Run): string {
   return said.join(", ") || (isActive(run.state) ? "no page yet" : "nothing to do");
 }
 
-function reasonLines(run: Run, pages: Page[]): string[] {
-  return (Object.entries(run.reasons) as [Reason, number][])
-    .filter(([, n]) => n > 0)
-    .sort(([, a], [, b]) => b - a)
-    .flatMap(([reason, n]) => {
-      const attempts = pages.flatMap(({ latestAttempt }) => (latestAttempt?.reason === reason ? [latestAttempt] : []));
-      const shown = ROUTINE.includes(reason) ? [] : attempts.slice(0, examplesFor(reason));
-      return [
-        `  ${figure(n)} ${reason}: ${REASON_WORDS[reason] ?? "see the docs"}`,
-        ...shown.map(({ url, detail, status }) => {
-          const why = detail ?? (status === null ? "" : `HTTP ${status}`);
-          return `      ${oneLine(url, 300)}${why && `  (${oneLine(why, 120)})`}`;
-        }),
-        ...(shown.length > 0 && n > shown.length ? [`      and ${figure(n - shown.length)} more`] : []),
-      ];
-    });
+function exampleLine({ url, detail, status }: Attempt): string {
+  const why = detail ?? (status === null ? "" : `HTTP ${status}`);
+  return `      ${oneLine(url, 300)}${why && `  (${oneLine(why, 120)})`}`;
+}
+
+async function reasonLines({ client }: Session, job: Job, run: Run): Promise<string[]> {
+  const lines: string[] = [];
+  const reasons = (Object.entries(run.reasons) as [Reason, number][]).filter(([, n]) => n > 0);
+  for (const [reason, n] of reasons.sort(([, a], [, b]) => b - a)) {
+    lines.push(`  ${figure(n)} ${reason}: ${REASON_WORDS[reason] ?? "see the docs"}`);
+    if (ROUTINE.includes(reason)) continue;
+    const limit = examplesFor(reason);
+    const shown = await collect(client.attempts(job.name, run.number, { reason, limit }), Math.min(n, limit));
+    lines.push(...shown.map(exampleLine));
+    if (shown.length > 0 && n > shown.length) lines.push(`      and ${figure(n - shown.length)} more`);
+  }
+  return lines;
 }
 
 function limitLines({ stoppedBy }: Run, { spec }: Job): string[] {
@@ -75,11 +69,10 @@ function limitLines({ stoppedBy }: Run, { spec }: Job): string[] {
 
 /** What one run did, and whatever about it needs the user's eye. */
 export async function describeRun(session: Session, job: Job, run: Run): Promise<string> {
-  const pages = await troubledPages(session, job.name, run);
   return [
-    `Run ${run.number} (${run.kind}) ${run.state}: ${countWords(run)}${retainedWords(run, pages)}.`,
+    `Run ${run.number} (${run.kind}) ${run.state}: ${countWords(run)}${await retainedWords(session, job, run)}.`,
     ...(run.pausedBecause ? [`Pawl paused it: ${oneLine(run.pausedBecause)}`] : []),
-    ...reasonLines(run, pages),
+    ...(await reasonLines(session, job, run)),
     ...run.sitemapErrors.map(({ url, reason }) => `  The sitemap ${oneLine(url, 300)} failed (${reason}).`),
     ...limitLines(run, job),
     ...(run.openQuestions > 0
@@ -103,9 +96,10 @@ export function describeInventory({ pages, results, retained }: Inventory): stri
 /** How old the pages are that a retry left alone: no older than the last run that asked for every page. */
 export async function describeRest({ client }: Session, job: Job, retry: Run): Promise<string | null> {
   if (job.inventory.pages <= finishedPages(retry)) return null;
-  const runs = (await collect(client.runs(job.name, { limit: 1000 }))).sort((a, b) => a.number - b.number);
-  const complete = runs.findLast((run) => run.kind === "refresh" && run.state !== "cancelled" && !run.reasons.fresh);
-  const since = complete ?? runs[0];
+  let since: Run | undefined;
+  for await (since of client.runs(job.name, { order: "desc" })) {
+    if (since.kind === "refresh" && since.state !== "cancelled" && !since.reasons.fresh) break;
+  }
   if (!since || since.number === retry.number) return null;
   const which = finishedPages(retry) === 0 ? "The pages" : "The other pages";
   return `${which} were not fetched again; the oldest is from ${ago(since.startedAt)}.`;
