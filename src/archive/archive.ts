@@ -1,7 +1,8 @@
 import { type Place, type Receipt, type Slice, StorageError } from "../contract/archive";
+import { joinBytes } from "../contract/gunzip";
 import { sha256 } from "../contract/hash";
 import { messageOf } from "../contract/log";
-import { concat, parseMetadata, parseResponse, type StoredResponse } from "./warc";
+import { parseMetadata, parseResponse, type StoredResponse } from "./warc";
 
 /** The archive answered, and what it holds is missing or is not what was stored. */
 export class DamageError extends Error {}
@@ -21,7 +22,7 @@ export class ObjectDraft {
   }
 
   bytes(): Uint8Array {
-    return concat(this.members);
+    return joinBytes(this.members);
   }
 }
 
@@ -37,7 +38,7 @@ export async function askR2<T>(call: () => Promise<T>): Promise<T> {
   try {
     return await call();
   } catch (error) {
-    throw new StorageError("R2 failed", { cause: error });
+    throw new StorageError("R2", error);
   }
 }
 
@@ -72,11 +73,23 @@ export class Archive {
 
   /** The response, checked against its receipt. */
   async readResponse(jobId: number, receipt: Receipt): Promise<StoredResponse> {
-    const response = await this.read(jobId, receipt, parseResponse);
+    return (await this.readChecked(jobId, receipt)).response;
+  }
+
+  /** The same as a record, still compressed. */
+  async readResponseRecord(jobId: number, receipt: Receipt): Promise<Uint8Array> {
+    return (await this.readChecked(jobId, receipt)).member;
+  }
+
+  private async readChecked(jobId: number, receipt: Receipt) {
+    const { member, response } = await this.read(jobId, receipt, (member) => ({
+      member,
+      response: parseResponse(member),
+    }));
     if (response.body.length !== receipt.bytes || sha256(response.body) !== receipt.sha256) {
       throw new DamageError(`A copy in ${keyOf(jobId, receipt.object)} does not match its receipt.`);
     }
-    return response;
+    return { member, response };
   }
 
   async readMetadata<T>(jobId: number, place: Place): Promise<T> {

@@ -1,5 +1,6 @@
 import { gunzipSync, gzipSync } from "node:zlib";
 import { iso } from "../contract/clock";
+import { joinBytes } from "../contract/gunzip";
 
 /** An HTTP response as the archive holds it: the body is as the client saw it, with any content coding undone. */
 export type StoredResponse = {
@@ -16,16 +17,6 @@ const BLANK_LINE = encoder.encode("\r\n\r\n");
 /** Nearly all of the default level's saving, at a third of its CPU. */
 const GZIP_LEVEL = 2;
 
-export function concat(parts: readonly Uint8Array[]): Uint8Array {
-  const whole = new Uint8Array(parts.reduce((length, part) => length + part.length, 0));
-  let offset = 0;
-  for (const part of parts) {
-    whole.set(part, offset);
-    offset += part.length;
-  }
-  return whole;
-}
-
 function head(firstLine: string, fields: Record<string, string | number>): Uint8Array {
   const lines = Object.entries(fields).map(([name, value]) => `${name}: ${value}`.replace(/[\r\n]+/g, " "));
   return encoder.encode(`${[firstLine, ...lines].join("\r\n")}\r\n\r\n`);
@@ -34,7 +25,7 @@ function head(firstLine: string, fields: Record<string, string | number>): Uint8
 /** One record as one gzip member, so that a range of an object can be read alone. */
 function record(
   type: string,
-  url: string,
+  url: string | null,
   at: number,
   fields: Record<string, string>,
   block: Uint8Array[],
@@ -43,12 +34,12 @@ function record(
     "WARC-Type": type,
     "WARC-Record-ID": `<urn:uuid:${crypto.randomUUID()}>`,
     "WARC-Date": iso(at),
-    "WARC-Target-URI": url,
+    ...(url !== null && { "WARC-Target-URI": url }),
     ...fields,
     "Content-Length": block.reduce((length, part) => length + part.length, 0),
   });
   // Copied, because zlib's output may be a view of a much larger buffer.
-  return new Uint8Array(gzipSync(concat([header, ...block, BLANK_LINE]), { level: GZIP_LEVEL }));
+  return new Uint8Array(gzipSync(joinBytes([header, ...block, BLANK_LINE]), { level: GZIP_LEVEL }));
 }
 
 export function responseRecord({ url, at, status, headers, body }: StoredResponse, sha256: string): Uint8Array {
@@ -62,6 +53,12 @@ export function responseRecord({ url, at, status, headers, body }: StoredRespons
 
 export function metadataRecord(url: string, at: number, json: string): Uint8Array {
   return record("metadata", url, at, { "Content-Type": "application/json" }, [encoder.encode(json)]);
+}
+
+/** Opens an exported file, which is then a valid WARC even with no page in it. */
+export function infoRecord(at: number): Uint8Array {
+  const fields = encoder.encode("software: Pawl\r\nformat: WARC File Format 1.1\r\n");
+  return record("warcinfo", null, at, { "Content-Type": "application/warc-fields" }, [fields]);
 }
 
 function splitHead(bytes: Uint8Array): { firstLine: string; fields: Record<string, string>; rest: Uint8Array } {

@@ -9,4 +9,11 @@ export type Proof = { bytes: number; sha256: string };
 export type Receipt = Place & Proof;
 
 /** A store that did not answer. What was asked of it may or may not have happened. */
-export class StorageError extends Error {}
+export class StorageError extends Error {
+  constructor(
+    readonly store: "D1" | "R2",
+    cause: unknown,
+  ) {
+    super(`${store} failed`, { cause });
+  }
+}

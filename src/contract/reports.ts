@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { Reason } from "./reasons";
-import { Attempt, Page, Time } from "./shapes";
+import { Attempt, orNull, Page, Time } from "./shapes";
 
 export const Explanation = z
   .object({
     canonicalUrl: z.string().nullable(),
-    reason: Reason.nullable().describe("Null if the page is held, is waiting, or was never seen."),
+    reason: orNull(Reason).describe("Null if the page is held, is waiting, or was never seen."),
     detail: z.string().describe("The answer in a sentence."),
-    page: Page.nullable(),
+    page: orNull(Page),
     attempts: z.array(Attempt).describe("Newest first."),
   })
   .meta({ id: "Explanation" });

@@ -2,6 +2,7 @@
 export type Variables = {
   PAWL_LOCAL?: string;
   PAWL_BOOT_ID?: string;
+  PAWL_HOLD?: string;
   PAWL_TOKEN?: string;
   PAWL_LEASE_SECONDS?: string | number;
   PAWL_PARSERS?: string | number;
@@ -14,6 +15,8 @@ export type Settings = {
   local: boolean;
   /** New at each start of the local launcher: whatever was in flight under another id is dead. */
   bootId: string | null;
+  /** The Dispatcher leases nothing: the launcher only wants to read. */
+  hold: boolean;
   token: string | null;
   leaseSeconds: number;
   parsers: number;
@@ -41,6 +44,7 @@ export function readSettings(variables: Variables): Settings {
   return {
     local: String(variables.PAWL_LOCAL) === "1",
     bootId: variables.PAWL_BOOT_ID || null,
+    hold: String(variables.PAWL_HOLD) === "1",
     token: variables.PAWL_TOKEN || null,
     leaseSeconds: numberSetting("PAWL_LEASE_SECONDS", variables.PAWL_LEASE_SECONDS, 60, 1, 3600),
     parsers: Math.floor(numberSetting("PAWL_PARSERS", variables.PAWL_PARSERS, 0, 0, 1000)),

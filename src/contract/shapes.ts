@@ -3,6 +3,8 @@ import { Reason } from "./reasons";
 import { Spec } from "./spec";
 
 export const Time = z.iso.datetime();
+/** For a named schema: its `.nullable()` would be written in OpenAPI as an `allOf` that null cannot satisfy. */
+export const orNull = <T extends z.ZodType>(schema: T) => z.union([schema, z.null()]);
 const count = z.int().min(0);
 
 export const PageState = z.enum(["pending", "leased", "saved", "unchanged", "failed", "skipped"]);
@@ -32,6 +34,7 @@ export const Run = z
     openQuestions: count.describe("Pages saved with a question that the model did not answer."),
     openAlerts: count.describe("The job's alerts that are open now."),
     pausedBecause: z.string().nullable().describe("Set if Pawl paused the run itself."),
+    applies: z.boolean().describe("False for a replay that changes no result."),
     startedAt: Time,
     finishedAt: Time.nullable(),
   })
@@ -48,7 +51,7 @@ export const Job = z
     name: z.string(),
     spec: Spec,
     extractorVersion: z.string(),
-    run: Run.nullable().describe("The latest run."),
+    run: orNull(Run).describe("The latest run."),
     inventory: Inventory,
     nextRefreshAt: Time.nullable(),
   })
@@ -63,7 +66,7 @@ export const Attempt = z
     tries: count,
     status: z.int().nullable(),
     outcome: Outcome,
-    reason: Reason.nullable(),
+    reason: orNull(Reason),
     detail: z.string().nullable(),
   })
   .meta({ id: "Attempt" });
@@ -75,7 +78,7 @@ export const Page = z
     state: PageState,
     depth: count,
     foundOn: z.string().nullable(),
-    latestAttempt: Attempt.nullable(),
+    latestAttempt: orNull(Attempt),
     copy: z
       .object({ run: z.int(), fetchedAt: Time, bytes: count, sha256: z.string() })
       .nullable()

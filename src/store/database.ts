@@ -39,12 +39,15 @@ const dialect = new SQLiteAsyncDialect();
 export class Database {
   /** As D1 last reported it. */
   sizeBytes = 0;
+  /** Statements sent so far. An invocation may send 1,000. */
+  queries = 0;
 
   constructor(private readonly d1: D1Database) {}
 
   /** One transaction. Gives each statement's rows. */
   async batch(statements: SQL[]): Promise<Row[][]> {
     if (statements.length === 0) return [];
+    this.queries += statements.length;
     try {
       const replies = await this.d1.batch<Row>(
         statements.map((statement) => {
@@ -57,7 +60,7 @@ export class Database {
     } catch (error) {
       const stopped = /CHECK constraint failed: guard_(lease|stale)/.exec(messageOf(error));
       if (stopped) throw new GuardError(stopped[1] as GuardName);
-      throw new StorageError("D1 failed", { cause: error });
+      throw new StorageError("D1", error);
     }
   }
 

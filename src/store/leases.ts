@@ -149,3 +149,8 @@ export async function rescueExpired(
   );
   return replies.flat() as LeaseMessage[];
 }
+
+/** Hands back whatever the lease has not committed. */
+export async function giveBack(db: Database, { id, token }: Fence): Promise<void> {
+  await db.batch(freeLeases(sql`id = ${id} AND token = ${token}`));
+}

@@ -105,9 +105,9 @@ export function expireDifferences(jobId: number, cutoff: number, limit: number):
     WHERE job_id = ${jobId} AND run <= ${lastRunBefore(jobId, sql`finished_at`, cutoff)} LIMIT ${limit}) RETURNING 1`;
 }
 
-/** The newest source stays, so that runs still report the limit that left pages out. */
-export function expireSources(jobId: number, kind: "links" | "beyond", cutoff: number, limit: number): SQL {
-  const ours = sql`FROM sources WHERE job_id = ${jobId} AND kind = ${kind}`;
+/** The newest source stays, so that runs still report that `maxDepth` left pages out. */
+export function expireBeyond(jobId: number, cutoff: number, limit: number): SQL {
+  const ours = sql`FROM sources WHERE job_id = ${jobId} AND kind = 'beyond'`;
   return sql`DELETE FROM sources WHERE id IN (SELECT id ${ours} ORDER BY id LIMIT ${limit})
     AND created_at < ${cutoff} AND id < (SELECT max(id) ${ours}) RETURNING 1`;
 }

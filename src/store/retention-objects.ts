@@ -59,12 +59,3 @@ export function purgeRows(jobId: number, limit: number): SQL[] {
 }
 
 export const dropDeletedJob = (jobId: number): SQL => sql`DELETE FROM jobs WHERE id = ${jobId} AND name IS NULL`;
-
-export async function pauseRunningRuns(db: Database, because: string): Promise<number> {
-  const paused = await db.all(
-    sql`UPDATE runs SET state = 'paused', paused_because = ${because}
-      WHERE (job_id, number) IN (SELECT id, active_run FROM jobs WHERE active_run IS NOT NULL) AND state = 'running'
-      RETURNING 1`,
-  );
-  return paused.length;
-}

@@ -67,3 +67,16 @@ export async function findOldAnswers(db: Database, jobId: number, cutoff: number
     hashes.length > 0 ? [sql`DELETE FROM answers WHERE job_id = ${jobId} AND hash IN ${each(hashes)}`] : [];
   return { writes, next: rows[limit - 1]?.hash ?? null };
 }
+
+/** The oldest sources of links that wait, and the writes that drop them and have the next run find them again. */
+export async function findWaitingLinks(db: Database, jobId: number, limit: number) {
+  const rows = await db.all<{ id: number; createdAt: number }>(
+    sql`SELECT id, created_at AS createdAt FROM sources WHERE job_id = ${jobId} AND kind = 'links' ORDER BY id LIMIT ${limit}`,
+  );
+  const writes = [
+    sql`DELETE FROM sources WHERE id IN ${each(rows.map((row) => row.id))}`,
+    // `rev` stops a run that was planned before this from starting without its pass over the copies.
+    sql`UPDATE jobs SET scanned_version = '', rev = rev + 1 WHERE id = ${jobId} AND scanned_version <> ''`,
+  ];
+  return { oldest: rows[0]?.createdAt, isAll: rows.length < limit, writes };
+}

@@ -1,12 +1,12 @@
 import { type SQL, sql } from "drizzle-orm";
-import type { RunKind, RunState } from "../contract/shapes";
+import type { RunKind } from "../contract/shapes";
 import type { Rules } from "../contract/spec";
 import { addCounts, insertRows } from "./bulk";
-import { type Database, decode, guard } from "./database";
+import { type Database, decode, guard, type Row } from "./database";
 import { anyPageDue, fetches } from "./due";
 import { COUNTED_KINDS, leasesOfJob } from "./leases";
 import { announceRun, openAlertsOf } from "./monitor-hooks";
-import { type JobRow, type Replay, type RunRow, runs } from "./schema";
+import { type JobRow, jobs, type Replay, type RunRow, runs } from "./schema";
 import { ADMITTED_KINDS, backlogOf } from "./sources";
 
 export type NewRun = {
@@ -84,7 +84,7 @@ export function cancelRun(job: JobRow, number: number, now: number): SQL[] {
 }
 
 /** Whether the rows show work that the run has yet to do. Past `maxPages`, sources and sitemaps are left unread. */
-export function hasWork(job: JobRow, run: RunRow): SQL {
+function hasWork(job: JobRow, run: RunRow): SQL {
   const unread = sql`(SELECT pages FROM jobs WHERE id = ${job.id}) < ${job.rules.limits.maxPages} AND (
     EXISTS (SELECT 1 FROM sources WHERE job_id = ${job.id} AND ${ADMITTED_KINDS})
     OR EXISTS (SELECT 1 FROM sitemaps WHERE job_id = ${job.id} AND state = 'pending'))`;
@@ -93,13 +93,16 @@ export function hasWork(job: JobRow, run: RunRow): SQL {
     OR ${anyPageDue(run)} OR ${fetches(run.kind) ? unread : sql`false`})`;
 }
 
+export function ifIdle(job: JobRow, run: RunRow): SQL[] {
+  return [ifRunning(run), guard("stale", sql`NOT ${hasWork(job, run)}`)];
+}
+
 /** Closes the run only if the rows, not the counters, say that it is done. */
 export function closeRunIfDone(job: JobRow, run: RunRow, stoppedBy: RunRow["stoppedBy"], now: number): SQL[] {
   const state = sql`CASE WHEN failed = 0 AND sitemap_errors = '[]' THEN 'succeeded'
     WHEN saved + unchanged + coalesce(reasons ->> 'fresh', 0) = 0 THEN 'failed' ELSE 'partial' END`;
   return [
-    ifRunning(run),
-    guard("stale", sql`NOT ${hasWork(job, run)}`),
+    ...ifIdle(job, run),
     sql`UPDATE runs SET stopped_by = ${JSON.stringify(stoppedBy)} WHERE ${theRun(run)}`,
     ...endRun(job, run.number, state, now),
   ];
@@ -108,38 +111,48 @@ export function closeRunIfDone(job: JobRow, run: RunRow, stoppedBy: RunRow["stop
 /** A run with the live figures that its row does not hold. */
 export type RunView = RunRow & { remaining: number; leased: number; deferred: number; openAlerts: number };
 
-export type RunFilter = { from?: number; to?: number; after?: number; only?: number; limit: number };
+export type RunFilter = { from?: number; to?: number; after?: number; newestFirst?: boolean; limit: number };
 
-export async function readRuns(
-  db: Database,
-  jobId: number,
-  { from, to, after, only, limit }: RunFilter,
-): Promise<RunView[]> {
+function viewRuns(jobId: number, tail: SQL): SQL {
   const live = (figure: SQL) => sql`iif(r.finished_at IS NULL, ${figure}, 0)`;
-  const rows = await db.all(
-    sql`SELECT r.*, ${live(sql`(SELECT max(0, remaining) FROM jobs WHERE id = ${jobId})`)} AS remaining,
-        ${live(sql`(SELECT coalesce(sum(json_array_length(work)), 0) FROM leases
-          WHERE parked = 0 AND job_id = ${jobId} AND kind IN ${COUNTED_KINDS})`)} AS leased,
-        ${live(backlogOf(jobId))} AS deferred, ${openAlertsOf(jobId)} AS openAlerts
-      FROM runs r WHERE r.job_id = ${jobId} AND ${only === undefined ? sql`r.number > ${after ?? 0}` : sql`r.number = ${only}`}
-        AND r.started_at >= ${from ?? 0} AND r.started_at <= ${to ?? Number.MAX_SAFE_INTEGER}
-      ORDER BY r.number LIMIT ${limit}`,
-  );
+  const leased = sql`(SELECT coalesce(sum(json_array_length(work)), 0) FROM leases
+    WHERE parked = 0 AND job_id = ${jobId} AND kind IN ${COUNTED_KINDS})`;
+  return sql`SELECT r.*, ${live(sql`(SELECT max(0, remaining) FROM jobs WHERE id = ${jobId})`)} AS remaining,
+      ${live(leased)} AS leased, ${live(backlogOf(jobId))} AS deferred, ${openAlertsOf(jobId)} AS openAlerts
+    FROM runs r WHERE r.job_id = ${jobId} AND ${tail}`;
+}
+
+function decodeViews(rows: Row[]): RunView[] {
   return decode(runs, rows).map((run, at) => {
     const { remaining, leased, deferred, openAlerts } = rows[at] as RunView;
     return { ...run, remaining, leased, deferred, openAlerts };
   });
 }
 
-export async function readRun(db: Database, jobId: number, number: number): Promise<RunView | undefined> {
-  const [run] = await readRuns(db, jobId, { only: number, limit: 1 });
-  return run;
+export async function readRuns(
+  db: Database,
+  jobId: number,
+  { from, to, after, newestFirst, limit }: RunFilter,
+): Promise<RunView[]> {
+  const onward = newestFirst ? sql`r.number < ${after ?? Number.MAX_SAFE_INTEGER}` : sql`r.number > ${after ?? 0}`;
+  const tail = sql`${onward} AND r.started_at BETWEEN ${from ?? 0} AND ${to ?? Number.MAX_SAFE_INTEGER}
+    ORDER BY r.number ${newestFirst ? sql`DESC` : sql`ASC`} LIMIT ${limit}`;
+  return decodeViews(await db.all(viewRuns(jobId, tail)));
 }
 
-export async function stateOfRuns(db: Database, jobId: number, numbers: number[]): Promise<Map<number, RunState>> {
-  const rows = await db.all<{ number: number; state: RunState }>(
-    sql`SELECT number, state FROM runs WHERE job_id = ${jobId}
-      AND number IN (SELECT value FROM json_each(${JSON.stringify(numbers)}))`,
-  );
-  return new Map(rows.map(({ number, state }) => [number, state]));
+export async function readRun(db: Database, jobId: number, number: number): Promise<RunView | undefined> {
+  return decodeViews(await db.all(viewRuns(jobId, sql`r.number = ${number}`)))[0];
+}
+
+/** The job and its latest run at one moment, so that a finished run never shows beside an older inventory. */
+export async function readJobAndRun(db: Database, known: JobRow): Promise<{ job: JobRow; run: RunView | undefined }> {
+  const found = await db.read({
+    job: sql`SELECT * FROM jobs WHERE id = ${known.id}`,
+    run: viewRuns(known.id, sql`r.number = (SELECT last_run FROM jobs WHERE id = ${known.id})`),
+  });
+  return { job: decode(jobs, found.job)[0] ?? known, run: decodeViews(found.run)[0] };
+}
+
+export function readHasWork(job: JobRow, run: RunRow): SQL {
+  return sql`SELECT ${hasWork(job, run)} AS busy`;
 }

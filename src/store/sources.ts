@@ -13,9 +13,10 @@ export const ADMITTED_KINDS = sql`kind IN ('list', 'links', 'sitemap')`;
 
 const pageOf = (jobId: number): SQL => sql`p.job_id = ${jobId} AND p.url = e.value ->> 'url'`;
 
-/** An alias stands for a page, unless the user lists it. */
-const isUnknown = (jobId: number): SQL =>
-  sql`NOT EXISTS (SELECT 1 FROM pages p WHERE ${pageOf(jobId)} AND (p.state <> 'alias' OR e.value ->> 'via' <> 'list'))`;
+/** An alias stands for a page, unless the user names it. */
+const STANDS = sql`(p.state <> 'alias' OR e.value ->> 'via' NOT IN ('list', 'import'))`;
+
+const isUnknown = (jobId: number): SQL => sql`NOT EXISTS (SELECT 1 FROM pages p WHERE ${pageOf(jobId)} AND ${STANDS})`;
 
 /** A shorter way to a known page, or new `meta` for it. */
 const IMPROVES = sql`(p.depth > e.value ->> 'depth' OR coalesce(e.value -> 'meta' <> coalesce(p.meta, ''), 0))`;
@@ -26,7 +27,7 @@ export function addSources(jobId: number, kind: SourceKind, entries: readonly En
     (part) => sql`INSERT INTO sources (job_id, kind, size, created_at, entries)
       SELECT ${jobId}, ${kind}, count(*), ${now}, json_group_array(json(e.value)) FROM json_each(${part}) e
       WHERE NOT EXISTS (SELECT 1 FROM pages p WHERE ${pageOf(jobId)}
-        AND (p.state <> 'alias' OR e.value ->> 'via' <> 'list') AND NOT ${IMPROVES})
+        AND ${STANDS} AND NOT ${IMPROVES})
       GROUP BY e.key / ${sql.raw(String(ENTRIES_PER_SOURCE))}`,
   );
 }
@@ -53,7 +54,7 @@ const unread = (jobId: number, sourceId: number): SQL =>
     WHERE s.id = ${sourceId} AND s.job_id = ${jobId} AND j.key >= s.cursor) e`;
 
 /** Adds pages, and counts them. `entries` is a table `e` of JSON values; `room` bounds how many are added. */
-export function admitEntries(jobId: number, entries: SQL, room: SQL): SQL[] {
+export function admitEntries(jobId: number, entries: SQL, room: SQL, joinRun = true): SQL[] {
   return [
     sql`INSERT INTO pages (job_id, url, state, domain, due_at, depth, via, site, href, found_on, meta)
       SELECT ${jobId}, e.value ->> 'url', 'pending', e.value ->> 'domain', e.value ->> 'depth', e.value ->> 'depth',
@@ -61,7 +62,8 @@ export function admitEntries(jobId: number, entries: SQL, room: SQL): SQL[] {
       FROM ${entries} WHERE ${isUnknown(jobId)} LIMIT ${room}
       ON CONFLICT DO UPDATE SET state = 'pending', run = 0, via = excluded.via, site = excluded.site,
         domain = excluded.domain, href = excluded.href, found_on = NULL, meta = excluded.meta WHERE state = 'alias'`,
-    sql`UPDATE jobs SET pages = pages + changes(), pending = pending + changes(), remaining = remaining + changes()
+    sql`UPDATE jobs SET pages = pages + changes(), pending = pending + changes(),
+      remaining = remaining + iif(${Number(joinRun)}, changes(), 0)
       WHERE id = ${jobId} AND changes() > 0`,
   ];
 }
@@ -131,4 +133,17 @@ export async function anyUnknown(db: Database, jobId: number, entries: readonly 
     jsonParts(entries).map((part) => sql`SELECT 1 FROM json_each(${part}) e WHERE ${isUnknown(jobId)} LIMIT 1`),
   );
   return replies.flat().length > 0;
+}
+
+/** Links that were too deep by rules that no longer hold. */
+export function forgetBeyond(jobId: number): SQL {
+  return sql`DELETE FROM sources WHERE job_id = ${jobId} AND kind = 'beyond'`;
+}
+
+/** Pages that wait, and listed URLs that wait to become pages. */
+export async function frontierLoad(db: Database, jobId: number): Promise<number> {
+  const [row] = await db.all<{ load: number }>(
+    sql`SELECT pending + ${backlogOf(jobId, sql`kind = 'list'`)} AS load FROM jobs WHERE id = ${jobId}`,
+  );
+  return row?.load ?? 0;
 }
