@@ -12,7 +12,7 @@ function filledBy(strategies: ByStrategy, strategy: string): number {
   return Object.values(strategies).reduce((sum, count) => sum + count, 0);
 }
 
-function strategiesOf(items: Item[], field: string): ByStrategy {
+function strategiesOf(items: Pick<Item, "data" | "sources">[], field: string): ByStrategy {
   const strategies: ByStrategy = {};
   for (const { sources } of items) {
     const strategy = own(sources, field)?.strategy;
@@ -32,7 +32,11 @@ function lostStrategy(field: string, before: PageFills, after: PageFills): strin
 }
 
 /** With `before`, the page's stored fills, the result also remembers what the page has lost. */
-export function fillsOf(items: Item[], fields: string[], before?: PageFills | null): PageFills {
+export function fillsOf(
+  items: Pick<Item, "data" | "sources">[],
+  fields: string[],
+  before?: PageFills | null,
+): PageFills {
   const after = {
     items: items.length || (before?.items ?? 0),
     fields: Object.fromEntries(fields.map((field) => [field, strategiesOf(items, field)])),

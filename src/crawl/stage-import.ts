@@ -27,7 +27,7 @@ const ASSET_TYPE = /^text\/css$|(?:java|ecma)script$|^application\/manifest\+jso
 export class ImportTooLarge extends Error {}
 
 export type PassedOver = Partial<
-  Record<"error status" | "not a page" | "cut off or too large" | "invalid URL", number>
+  Record<"with an error status" | "of a type that is no page" | "cut off or too large" | "with an invalid URL", number>
 >;
 
 /** Null for an invalid URL. */
@@ -72,13 +72,13 @@ export class Staging {
     if (this.unpackedBytes > MAX_UNPACKED_BYTES)
       throw new ImportTooLarge(`It unpacks to more than ${MAX_UNPACKED_BYTES / 1e9} GB`);
     const entry = importEntry(response.url, this.job.rules);
-    if (!entry) return this.passOver("invalid URL");
+    if (!entry) return this.passOver("with an invalid URL");
     const url = entry.href ?? entry.url;
     if (status >= 300 && status < 400 && headers.location)
       return this.addRedirect(entry, parseHttpUrl(headers.location, url));
-    if (status >= 300) return this.passOver("error status");
+    if (status >= 300) return this.passOver("with an error status");
     if (!body || status === 206) return this.passOver("cut off or too large");
-    if (!isPage(response, body)) return this.passOver("not a page");
+    if (!isPage(response, body)) return this.passOver("of a type that is no page");
 
     const held = this.candidates.get(entry.url);
     const good = body.some((byte) => byte > 0x20) && blockOf({ status, headers, body }) === null;

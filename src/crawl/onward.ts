@@ -1,0 +1,52 @@
+import { canonicalise, trustsCanonical } from "../frontier/canonical";
+import { siteOf } from "../frontier/domain";
+import { linkEntries } from "../frontier/links";
+import type { Alias } from "../store/commit";
+import { findPage } from "../store/pages";
+import type { PageRow } from "../store/schema";
+import { anyUnknown } from "../store/sources";
+import type { Read } from "./read";
+import { persist } from "./runtime";
+import type { Shift } from "./shift";
+import type { Onward } from "./visit";
+
+export const isStart = (page: PageRow): boolean => page.via === "list" || page.via === "import";
+
+/** Without `items`, a numbered page has something new if it links to an unknown page, or else if its values differ. */
+async function showsNews({ runtime, job }: Shift, page: PageRow, { reading }: Read, links: Onward): Promise<boolean> {
+  if (isStart(page)) return true;
+  if (page.via !== "counter" || reading.hollow) return false;
+  if (links.within.length > 0) return persist(runtime, () => anyUnknown(runtime.db, job.id, links.within));
+  const previous = await persist(runtime, () =>
+    findPage(runtime.db, job.id, canonicalise(page.foundOn ?? "", job.rules.canonical) ?? ""),
+  );
+  return reading.items.length > 0 && previous?.extraction?.digest !== reading.digest;
+}
+
+/** Where the crawl goes from a page that ended at `finalUrl`. */
+export async function onwardFrom(shift: Shift, page: PageRow, finalUrl: string, read: Read): Promise<Onward> {
+  const scope = isStart(page) ? shift.scope(page.site, siteOf(finalUrl)) : shift.scope(page.site);
+  const from = { url: finalUrl, depth: page.depth };
+  const links = linkEntries({ ...read.extraction, counted: null }, from, scope);
+  const [counted] = linkEntries({ links: [], next: [], counted: read.extraction.counted }, from, scope).within;
+  if (!counted) return links;
+  const others = (entries: Onward["within"]) => entries.filter((entry) => entry.url !== counted.url);
+  const rest = { within: others(links.within), beyond: others(links.beyond) };
+  // A page that also links to its successor has said that it exists.
+  const linked = rest.within.length + rest.beyond.length < links.within.length + links.beyond.length;
+  if (!linked && scope.rules.extract.items) return { ...rest, counted };
+  return linked || (await showsNews(shift, page, read, rest)) ? { ...rest, within: [...rest.within, counted] } : rest;
+}
+
+/** The other URLs that a page has turned out to have, for the seen-set. */
+export function aliasesOf({ rules }: Shift, page: PageRow, finalUrl: string, { extraction }: Read): Alias[] {
+  const ended = canonicalise(finalUrl, rules.canonical) ?? page.url;
+  const claimed = extraction.canonical && canonicalise(extraction.canonical, rules.canonical);
+  const alias = (url: string, redirect: boolean) => ({ url, redirect, pageId: page.id, pageUrl: page.url });
+  return [
+    ...(ended === page.url ? [] : [alias(ended, true)]),
+    ...(claimed && claimed !== ended && claimed !== page.url && trustsCanonical(ended, claimed)
+      ? [alias(claimed, false)]
+      : []),
+  ];
+}
