@@ -1,0 +1,63 @@
+import { log } from "../contract/log";
+import type { Run } from "../contract/shapes";
+import type { Runtime } from "../crawl/runtime";
+import { watchFills } from "../monitor/drift/watch";
+import { fetches } from "../store/due";
+import { ifJobUnchanged, updateJob } from "../store/jobs";
+import { closeRunIfDone } from "../store/runs";
+import { pruneSources } from "../store/sources";
+import { type Active, domainsOfJob } from "../store/survey";
+import { type Settling, settleVacancies } from "./settle";
+import { discoveryVersion, startOwedRun } from "./start";
+
+/** A job with more domains than this leaves the rest to notice its silence. */
+const GATES_TOLD = 30;
+
+/** Tells the job's gates that its limits no longer bind other jobs. */
+export async function leaveGates({ db, gates }: Runtime, jobId: number): Promise<void> {
+  const domains = await domainsOfJob(db, jobId, GATES_TOLD);
+  await Promise.allSettled(domains.map((domain) => gates(domain).leave(jobId)));
+}
+
+/** The limits that left a URL out; null while there are more sources to look through. */
+async function limitsReached(
+  { db }: Runtime,
+  { job, run }: Active,
+  sitemapsUnread: boolean,
+): Promise<Run["stoppedBy"] | null> {
+  if (!fetches(run.kind)) return [];
+  const pages = await pruneSources(db, job.id, ["list", "links", "sitemap"]);
+  const depth = await pruneSources(db, job.id, ["beyond"]);
+  if (pages === "more" || depth === "more" || (pages === "none" && sitemapsUnread)) return null;
+  return [...(pages === "left" ? (["max_pages"] as const) : []), ...(depth === "left" ? (["max_depth"] as const) : [])];
+}
+
+/** One bounded step towards closing a run that has no work left. Says whether it is closed. */
+export async function stepToClose(
+  runtime: Runtime,
+  active: Active,
+  settling: Settling,
+  sitemapsUnread: boolean,
+): Promise<boolean> {
+  const { db, clock } = runtime;
+  const { job, run } = active;
+  const stoppedBy = await limitsReached(runtime, active, sitemapsUnread);
+  if (!stoppedBy) return false;
+  const changesResults = !run.replay || run.replay.apply;
+  if (changesResults && !(await settleVacancies(runtime, active, settling))) return false;
+  // Before the close, so that whoever sees the run finished sees its alerts too.
+  if (await watchFills(runtime, job, run, true)) return false;
+
+  const now = clock.now();
+  const scannedVersion = fetches(run.kind) && run.rules ? discoveryVersion(run.rules) : job.scannedVersion;
+  await db.batch([
+    ifJobUnchanged(job),
+    ...updateJob(job, { scannedVersion }),
+    ...closeRunIfDone(job, run, stoppedBy, now),
+    // In the same batch, so that nobody sees an idle job whose results are from an outdated extractor.
+    ...startOwedRun({ ...job, scannedVersion }, now),
+  ]);
+  log("info", "run_closed", { job: job.name, run: run.number, kind: run.kind });
+  await leaveGates(runtime, job.id);
+  return true;
+}

@@ -1,0 +1,58 @@
+import { untrackedFields } from "../contract/extract-spec";
+import { Ledger } from "../crawl/ledger";
+import type { Runtime } from "../crawl/runtime";
+import { ifUnchanged, NO_PAGES, writeResults } from "../store/commit";
+import { parkNew } from "../store/leases";
+import { ifIdle } from "../store/runs";
+import { type Active, domainsWithGaps, vacantResults } from "../store/survey";
+
+const RESULTS_PER_PASS = 250;
+const PAGES_PER_LEASE = 25;
+
+/** How far the closing of a run has come. */
+export type Settling = { afterKey: string; gaps?: Set<string> };
+
+/**
+ * Decides, a batch at a time, the results that their owner gave up. One that another page still gives passes to that
+ * page. The rest are gone, unless they may have slid to a list page that did not load. Says whether it is done.
+ */
+export async function settleVacancies(
+  { db, clock }: Runtime,
+  { job, run }: Active,
+  settling: Settling,
+): Promise<boolean> {
+  const vacant = await vacantResults(db, job.id, settling.afterKey, RESULTS_PER_PASS);
+  if (vacant.length === 0) return true;
+  if (vacant.some(({ result }) => result.vacancy === "list")) settling.gaps ??= await domainsWithGaps(db, job.id);
+
+  const now = clock.now();
+  const snapshot = { pages: new Map(), results: new Map(vacant.map(({ result }) => [result.key, result])) };
+  const untracked = untrackedFields((run.rules ?? job.rules).extract);
+  const ledger = new Ledger(snapshot.results, { jobId: job.id, run: run.number, now, untracked });
+  const heirs = new Set<number>();
+  for (const { result, domain, interrupted } of vacant) {
+    const [heir] = result.claims;
+    const unsure = settling.gaps?.has(domain) || (interrupted && run.kind !== "refresh");
+    if (heir !== undefined) {
+      // Out of the line, so that an heir that turns out not to give the key is not asked again.
+      ledger.dropClaim(result.key, heir);
+      heirs.add(heir);
+    } else if (result.vacancy !== "list" || !unsure) {
+      ledger.bury(result.key, result.vacancy === "extractor");
+    }
+  }
+
+  const ids = [...heirs];
+  const leases = Array.from({ length: Math.ceil(ids.length / PAGES_PER_LEASE) }, (_, at) => ({
+    ...({ jobId: job.id, run: run.number, kind: "inherit", domain: "" } as const),
+    work: ids.slice(at * PAGES_PER_LEASE, (at + 1) * PAGES_PER_LEASE),
+  }));
+  await db.batch([
+    ...ifIdle(job, run),
+    ...ifUnchanged(job.id, snapshot),
+    ...writeResults(job, ledger.writes(), NO_PAGES, now),
+    ...parkNew(leases),
+  ]);
+  settling.afterKey = vacant.at(-1)?.result.key ?? "";
+  return false;
+}
