@@ -1,0 +1,61 @@
+import { z } from "zod";
+import type { List } from "../contract/shapes";
+import { badInput } from "./problem";
+
+// Query parameters that several routes share.
+
+export const whole = (min: number, max = Number.MAX_SAFE_INTEGER) =>
+  z
+    .string()
+    .regex(/^\d+$/, "Expected a whole number")
+    .transform(Number)
+    .pipe(z.int().min(min).max(max))
+    .meta({ type: "integer", minimum: min });
+
+export const flag = z
+  .enum(["true", "false"])
+  .transform((text) => text === "true")
+  .meta({ type: "boolean" });
+
+const moment = (endOfDay: boolean) =>
+  z
+    .union([z.iso.datetime({ offset: true }), z.iso.date()], "Expected an ISO 8601 time or date")
+    .transform((text) => Date.parse(text) + (endOfDay && text.length === 10 ? 86_399_999 : 0))
+    .optional();
+
+export const PAGING = {
+  limit: whole(1, 1000)
+    .optional()
+    .transform((limit) => limit ?? 100)
+    .describe("100 by default, at most 1,000."),
+  cursor: z.string().optional().describe("The `next` of the previous page."),
+};
+
+export const PERIOD = { from: moment(false), to: moment(true) };
+
+export function encodeCursor(place: unknown): string {
+  return btoa(encodeURIComponent(JSON.stringify(place)))
+    .replaceAll("+", "-")
+    .replaceAll("/", "_")
+    .replaceAll("=", "");
+}
+
+export function decodeCursor<T extends z.ZodType>(cursor: string | undefined, schema: T): z.output<T> | undefined {
+  if (!cursor) return undefined;
+  try {
+    return schema.parse(JSON.parse(decodeURIComponent(atob(cursor.replaceAll("-", "+").replaceAll("_", "/")))));
+  } catch {
+    throw badInput([{ path: "cursor", message: "Not the `next` of a page of this list" }]);
+  }
+}
+
+/** `rows` were read with a limit of one more than `limit`, which shows whether there is a next page. */
+export function pageOf<Row, Item>(
+  rows: Row[],
+  limit: number,
+  present: (row: Row) => Item,
+  placeOf: (last: Row) => unknown,
+): List<Item> {
+  const last = rows.length > limit ? rows[limit - 1] : undefined;
+  return { items: rows.slice(0, limit).map(present), next: last === undefined ? null : encodeCursor(placeOf(last)) };
+}

@@ -1,0 +1,24 @@
+import { serve } from "./api/serve";
+import type { Message } from "./contract/dispatch";
+import { type Env, runtimeOf } from "./crawl/runtime";
+import { createDashboard } from "./dashboard/dashboard";
+import { everyMinute, handleMessage } from "./dispatch/messages";
+
+export { Exporter } from "./api/export/exporter";
+export { Dispatcher } from "./dispatch/dispatcher";
+export { Parser } from "./extract/parser";
+export { DomainGate } from "./politeness/gate";
+
+export default {
+  fetch: (request, env) => serve(request, env, createDashboard),
+
+  async queue(batch, env, context) {
+    const runtime = runtimeOf(env);
+    const work = Promise.all(batch.messages.map(({ body }) => handleMessage(runtime, body)));
+    // The local queue delivers nothing more until this returns; Cloudflare cuts waitUntil short, but runs many consumers.
+    if (runtime.local) context.waitUntil(work);
+    else await work;
+  },
+
+  scheduled: (_controller, env) => everyMinute(runtimeOf(env)),
+} satisfies ExportedHandler<Env, Message>;
