@@ -18,6 +18,8 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     maxWorkers: 2,
+    // The Worker logs each flush; that helps only when a test fails.
+    silent: "passed-only",
     projects: [
       {
         extends: true,
