@@ -31,6 +31,8 @@ export const PAGING = {
   cursor: z.string().optional().describe("The `next` of the previous page."),
 };
 
+export const ORDER = { order: z.enum(["asc", "desc"]).optional().describe("Oldest first by default.") };
+
 export const PERIOD = { from: moment(false), to: moment(true) };
 
 export function encodeCursor(place: unknown): string {

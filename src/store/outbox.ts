@@ -51,13 +51,21 @@ export async function readChangesBetween(
   return decode(changes, rows).map((change, at) => ({ ...change, truncated: Boolean(rows[at]?.truncated) }));
 }
 
-export type DeliveryFilter = { state?: DeliveryState; from?: number; to?: number; after?: number; limit: number };
+export type DeliveryFilter = {
+  state?: DeliveryState;
+  from?: number;
+  to?: number;
+  after?: number;
+  newestFirst?: boolean;
+  limit: number;
+};
 
 export function listDeliveries(db: Database, jobId: number, filter: DeliveryFilter): Promise<DeliveryRow[]> {
-  const { state, from = 0, to = Number.MAX_SAFE_INTEGER, after = 0, limit } = filter;
+  const { state, from = 0, to = Number.MAX_SAFE_INTEGER, after, newestFirst, limit } = filter;
+  const onward = newestFirst ? sql`id < ${after ?? Number.MAX_SAFE_INTEGER}` : sql`id > ${after ?? 0}`;
   return db.rows(
     deliveries,
-    sql`SELECT * FROM deliveries WHERE job_id = ${jobId} AND id > ${after} AND created_at BETWEEN ${from} AND ${to}
-      AND ${state ? sql`state = ${state}` : sql`true`} ORDER BY id LIMIT ${limit}`,
+    sql`SELECT * FROM deliveries WHERE job_id = ${jobId} AND ${onward} AND created_at BETWEEN ${from} AND ${to}
+      AND ${state ? sql`state = ${state}` : sql`true`} ORDER BY id ${newestFirst ? sql`DESC` : sql`ASC`} LIMIT ${limit}`,
   );
 }

@@ -68,19 +68,27 @@ export async function readResults(
   return { rows, next: beyond ? beyond - 1 : null };
 }
 
-export type ChangeFilter = { afterSeq: number; key?: string; from?: number; to?: number };
+export type ChangeFilter = {
+  afterSeq?: number;
+  beforeSeq?: number;
+  newestFirst?: boolean;
+  key?: string;
+  from?: number;
+  to?: number;
+};
 
 export function readChanges(
   db: Database,
   jobId: number,
-  { afterSeq, key, from, to }: ChangeFilter,
+  { afterSeq = 0, beforeSeq = Number.MAX_SAFE_INTEGER, newestFirst, key, from, to }: ChangeFilter,
   limit: number,
 ): Promise<ChangeRow[]> {
   return db.rows(
     changes,
     sql`SELECT * FROM changes ${key === undefined ? sql`WHERE true` : sql`INDEXED BY changes_key WHERE key = ${key}`}
-      AND job_id = ${jobId} AND seq > ${afterSeq} AND at >= ${from ?? 0} AND at <= ${to ?? Number.MAX_SAFE_INTEGER}
-      ORDER BY seq LIMIT ${limit}`,
+      AND job_id = ${jobId} AND seq > ${afterSeq} AND seq < ${beforeSeq}
+      AND at >= ${from ?? 0} AND at <= ${to ?? Number.MAX_SAFE_INTEGER}
+      ORDER BY seq ${newestFirst ? sql`DESC` : sql`ASC`} LIMIT ${limit}`,
   );
 }
 

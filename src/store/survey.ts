@@ -82,9 +82,10 @@ export async function domainsOfJob(db: Database, jobId: number, limit: number): 
   return rows.map((row) => row.domain);
 }
 
-export async function listDomains(db: Database, after: string, limit: number): Promise<string[]> {
+export async function listDomains(db: Database, after: string, limit: number, job?: string): Promise<string[]> {
   const rows = await db.all<{ domain: string }>(
-    sql`SELECT DISTINCT domain FROM domains WHERE domain > ${after} ORDER BY domain LIMIT ${limit}`,
+    sql`SELECT DISTINCT domain FROM domains WHERE domain > ${after}
+      AND ${job === undefined ? sql`true` : sql`job_id = (SELECT id FROM jobs WHERE name = ${job})`} ORDER BY domain LIMIT ${limit}`,
   );
   return rows.map((row) => row.domain);
 }

@@ -14,7 +14,7 @@ import { listDeliveries } from "../../store/outbox";
 import { endpoint } from "../endpoint";
 import { runOf } from "../present";
 import { badInput } from "../problem";
-import { decodeCursor, flag, PAGING, PERIOD, pageOf, whole } from "../query";
+import { decodeCursor, flag, ORDER, PAGING, PERIOD, pageOf, whole } from "../query";
 import { wakeDispatcher } from "../wake";
 import { requireIdle } from "./runs";
 
@@ -123,13 +123,16 @@ export const monitorRoutes = [
       method: "get",
       path: "/v1/jobs/{name}/deliveries",
       id: "listDeliveries",
-      summary: "List webhook messages and how their delivery went, oldest first",
-      query: { ...PAGING, ...PERIOD, state: DeliveryState.optional() },
+      summary: "List webhook messages and how their delivery went",
+      query: { ...PAGING, ...PERIOD, ...ORDER, state: DeliveryState.optional() },
       replies: { 200: { description: "Deliveries.", schema: listOf(Delivery) } },
     },
     async ({ runtime, job, query }) => {
       const filter = { ...query, after: decodeCursor(query.cursor, z.int()), limit: query.limit + 1 };
-      const rows = await listDeliveries(runtime.db, (await job()).id, filter);
+      const rows = await listDeliveries(runtime.db, (await job()).id, {
+        ...filter,
+        newestFirst: query.order === "desc",
+      });
       return Response.json(pageOf(rows, query.limit, presentDelivery, (last) => last.id));
     },
   ),

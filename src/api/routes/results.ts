@@ -12,7 +12,7 @@ import { endpoint } from "../endpoint";
 import { locate } from "../locate";
 import { presentResults } from "../present";
 import { badInput } from "../problem";
-import { decodeCursor, encodeCursor, flag, PAGING, PERIOD, pageOf, whole } from "../query";
+import { decodeCursor, encodeCursor, flag, ORDER, PAGING, PERIOD, pageOf, whole } from "../query";
 
 const AFTER_SEQ = whole(0).optional().describe("A sync's checkpoint: the highest `seq` already seen.");
 
@@ -68,13 +68,15 @@ export const resultRoutes = [
       method: "get",
       path: "/v1/jobs/{name}/changes",
       id: "listChanges",
-      summary: "List field-level changes, oldest first",
-      query: { ...PAGING, ...PERIOD, afterSeq: AFTER_SEQ, key: z.string().optional() },
+      summary: "List field-level changes",
+      query: { ...PAGING, ...PERIOD, ...ORDER, afterSeq: AFTER_SEQ, key: z.string().optional() },
       replies: { 200: { description: "Changes.", schema: listOf(Change) } },
     },
     async ({ runtime, job, query }) => {
-      const afterSeq = decodeCursor(query.cursor, z.int()) ?? query.afterSeq ?? 0;
-      const rows = await readChanges(runtime.db, (await job()).id, { ...query, afterSeq }, query.limit + 1);
+      const cursor = decodeCursor(query.cursor, z.int());
+      const range =
+        query.order === "desc" ? { newestFirst: true, beforeSeq: cursor } : { afterSeq: cursor ?? query.afterSeq };
+      const rows = await readChanges(runtime.db, (await job()).id, { ...query, ...range }, query.limit + 1);
       return Response.json(
         pageOf(
           rows,

@@ -16,7 +16,7 @@ import type { JobRow } from "../../store/schema";
 import { type Endpoint, endpoint } from "../endpoint";
 import { presentAttempt, presentRun, runOf } from "../present";
 import { ApiError, badInput } from "../problem";
-import { decodeCursor, PAGING, PERIOD, pageOf } from "../query";
+import { decodeCursor, ORDER, PAGING, PERIOD, pageOf } from "../query";
 import { wakeDispatcher } from "../wake";
 
 export function requireIdle(job: JobRow): void {
@@ -94,7 +94,7 @@ export const runRoutes = [
       path: "/v1/jobs/{name}/runs",
       id: "listRuns",
       summary: "List runs",
-      query: { ...PAGING, ...PERIOD, order: z.enum(["asc", "desc"]).optional().describe("Oldest first by default.") },
+      query: { ...PAGING, ...PERIOD, ...ORDER },
       replies: { 200: { description: "Runs.", schema: listOf(Run) } },
     },
     async ({ runtime, job, query: { from, to, limit, cursor, order } }) => {

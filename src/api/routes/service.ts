@@ -20,7 +20,15 @@ export const serviceRoutes = [
       path: "/health",
       id: "getHealth",
       summary: "Say that the Worker is up. Needs no token",
-      replies: { 200: { description: "Up.", schema: z.object({ ok: z.literal(true), warning: z.string().optional().describe("Set while the database is nearly full.") }) } },
+      replies: {
+        200: {
+          description: "Up.",
+          schema: z.object({
+            ok: z.literal(true),
+            warning: z.string().optional().describe("Set while the database is nearly full."),
+          }),
+        },
+      },
     },
     async ({ runtime }) => Response.json({ ok: true, warning: await currentSizeWarning(runtime.db) }),
   ),
@@ -56,12 +64,12 @@ export const serviceRoutes = [
       path: "/v1/domains",
       id: "listDomains",
       summary: "List the domains that jobs have crawled, with the state of their gates",
-      query: PAGING,
+      query: { ...PAGING, job: z.string().optional().describe("Only the domains of the job with this name.") },
       replies: { 200: { description: "Domains.", schema: listOf(Domain) } },
     },
     async ({ runtime, query }) => {
       const limit = Math.min(query.limit, DOMAINS_PER_PAGE);
-      const names = await listDomains(runtime.db, decodeCursor(query.cursor, z.string()) ?? "", limit + 1);
+      const names = await listDomains(runtime.db, decodeCursor(query.cursor, z.string()) ?? "", limit + 1, query.job);
       const { items, next } = pageOf(names, limit, String, String);
       const gates = await Promise.all(
         items.map(async (domain) => ({ domain, status: await runtime.gates(domain).status() })),
