@@ -5,7 +5,7 @@ import { changesPage } from "./pages/changes";
 import { copyPage } from "./pages/copy";
 import { domainsPage } from "./pages/domains";
 import { applyDraft, extractorPage, submitExtractor } from "./pages/extractor";
-import { fieldsPage } from "./pages/fields";
+import { acceptAlert, fieldsPage } from "./pages/fields";
 import { jobsPage } from "./pages/jobs";
 import { newJobPage, submitNewJob } from "./pages/new-job";
 import { overviewPage } from "./pages/overview";
@@ -90,6 +90,7 @@ export function createDashboard(api: Api): Hono {
     .get("/jobs/:name/result", jobPage(resultPage))
     .get("/jobs/:name/changes", jobPage(changesPage))
     .get("/jobs/:name/fields", jobPage(fieldsPage))
+    .post("/jobs/:name/accept", jobPage(acceptAlert))
     .get("/jobs/:name/pages", jobPage(pagesPage))
     .get("/jobs/:name/page", jobPage(pagePage))
     .get("/jobs/:name/copy", jobPage(copyPage))

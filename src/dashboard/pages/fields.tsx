@@ -32,21 +32,30 @@ function ResolvedAlerts({ job, alerts }: { job: string; alerts: Alert[] }) {
   );
 }
 
+export async function acceptAlert({ c, reader, job }: JobVisit) {
+  const { domain, field } = c.req.query();
+  await reader.send("POST", jobRoute(job.name, "/alerts/accept"), { domain, field });
+  return c.redirect(jobPath(job.name, "/fields"), 303);
+}
+
 export async function fieldsPage({ c, reader, job }: JobVisit) {
   const { name } = job;
-  const [alerts, latest, history] = await Promise.all([
+  const [alerts, latest] = await Promise.all([
     reader.gather<Alert>(jobRoute(name, "/alerts")),
     reader.gather<FieldFill>(jobRoute(name, "/fields")),
-    reader.gather<FieldFill>(jobRoute(name, "/fields"), { history: true }),
   ]);
   const open = alerts.items.filter(({ resolvedAt }) => !resolvedAt);
   const resolved = alerts.items.filter(({ resolvedAt }) => resolvedAt).sort((a, b) => b.run - a.run);
   const domains = byDomain(latest.items, fieldNames(job.spec.extract), open);
   const skip = Math.max(0, Number(c.req.query("skip")) || 0);
+  const shown = domains.slice(skip, skip + DOMAINS_A_PAGE);
+  const histories = await Promise.all(
+    shown.map(([domain]) => reader.gather<FieldFill>(jobRoute(name, "/fields"), { domain, history: true })),
+  );
   return c.html(
     <JobFrame job={job} tab="Fields" live={job.run?.state === "running"}>
       {open.slice(0, PAGE_SIZE).map((alert) => (
-        <AlertNotice job={name} alert={alert} examples={3} />
+        <AlertNotice job={name} alert={alert} full />
       ))}
       {domains.length === 0 && (
         <Card id="no-fills">
@@ -55,13 +64,13 @@ export async function fieldsPage({ c, reader, job }: JobVisit) {
           </Empty>
         </Card>
       )}
-      {domains.slice(skip, skip + DOMAINS_A_PAGE).map(([domain, fills], at) => (
+      {shown.map(([domain, fills], at) => (
         <Card
           id={`fills-${at}`}
           title={legible(domain)}
           aside={<small>The bar is the fill rate, the tick its baseline</small>}
         >
-          <FillPlot job={name} fills={fills} alerts={open} history={history.items} />
+          <FillPlot job={name} fills={fills} alerts={open} history={histories[at]?.items} />
         </Card>
       ))}
       {domains.length > skip + DOMAINS_A_PAGE && (

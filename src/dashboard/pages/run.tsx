@@ -113,7 +113,7 @@ export async function runPage(visit: JobVisit) {
   const list = await (run.kind === "replay" && !outcome && !reason ? differencesOf : attemptsOf)(visit, run);
   return c.html(
     <JobFrame job={job} tab="Runs" title={`Run ${run.number}`} live={isActive(run.state)}>
-      {run.applies === false && <Preview job={job.name} run={run} draft={draft} />}
+      {!run.applies && <Preview job={job.name} run={run} draft={draft} />}
       <RunCard title={`${capitalised(run.kind)}: ${run.state}`} job={job.name} run={run} earlier={earlierSample(c)} />
       <Reasons job={job.name} run={run} />
       {list}

@@ -29,7 +29,7 @@ export async function runsPage({ c, reader, job }: JobVisit) {
                 <th scope="row">
                   <a href={runPath(job.name, run.number)}>Run {run.number}</a>
                 </th>
-                <td class="tight">{run.applies === false ? "replay (preview)" : run.kind}</td>
+                <td class="tight">{run.applies ? run.kind : "replay (preview)"}</td>
                 <td>
                   <Badge word={run.state} />
                 </td>

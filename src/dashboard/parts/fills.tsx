@@ -1,11 +1,8 @@
 import type { Alert, FieldFill } from "../../contract/reports";
 import { jobPath } from "../paths";
 import { legible, percent } from "../words";
-import { Notice } from "./blocks";
+import { Action, Notice } from "./blocks";
 import { Line, PageLink, type Tone } from "./text";
-
-type Subject = { domain: string; field: string };
-const sameField = (a: Subject, b: Subject) => a.domain === b.domain && a.field === b.field;
 
 function Meter({ fill: { fillRate, baseline } }: { fill: FieldFill }) {
   const at = (share: number) => `${(share * 100).toFixed(1)}%`;
@@ -20,6 +17,7 @@ function Meter({ fill: { fillRate, baseline } }: { fill: FieldFill }) {
 }
 
 const SPARK_RUNS = 20;
+const MAX_EXAMPLES = 3;
 
 function Spark({ history }: { history: FieldFill[] }) {
   const runs = history.toSorted((a, b) => a.run - b.run).slice(-SPARK_RUNS);
@@ -60,7 +58,9 @@ type PlotProps = {
 export function FillPlot({ job, fills, alerts = [], history, head = ["Filled", "Baseline"] }: PlotProps) {
   const unused = fills.filter(({ fillRate, baseline }) => fillRate === 0 && !baseline);
   const toneOf = (fill: FieldFill): Tone => {
-    const kinds = alerts.filter((alert) => sameField(alert, fill)).map(({ kind }) => kind);
+    const kinds = alerts
+      .filter(({ domain, field }) => domain === fill.domain && field === fill.field)
+      .map(({ kind }) => kind);
     if (kinds.length === 0) return "info";
     return kinds.includes("fill_drop") ? "bad" : "warn";
   };
@@ -88,7 +88,7 @@ export function FillPlot({ job, fills, alerts = [], history, head = ["Filled", "
               <Meter fill={fill} />
               <b class="number">{percent(fill.fillRate)}</b>
               <span class="number quiet">{fill.baseline === null ? "—" : percent(fill.baseline)}</span>
-              {history && <Spark history={history.filter((past) => sameField(past, fill))} />}
+              {history && <Spark history={history.filter(({ field }) => field === fill.field)} />}
               {history && <small class="extra">{strategyWords(fill)}</small>}
             </div>
           ))}
@@ -116,7 +116,8 @@ export function alertWords({ kind, field, strategy, domain, baseline, observed }
   );
 }
 
-export function AlertNotice({ job, alert, examples = 0 }: { job: string; alert: Alert; examples?: number }) {
+/** `full` adds the examples, and the way to accept what the alert reports. */
+export function AlertNotice({ job, alert, full }: { job: string; alert: Alert; full?: boolean }) {
   const { kind, domain, field, run } = alert;
   return (
     <Notice
@@ -137,9 +138,21 @@ export function AlertNotice({ job, alert, examples = 0 }: { job: string; alert: 
           <a href={jobPath(job, "/extractor", { url: alert.examples[0] })}>Mend the extractor</a>
         </span>
       </div>
-      {alert.examples.slice(0, examples).map((url) => (
-        <PageLink job={job} url={url} />
-      ))}
+      {full && (
+        <div class="row spread">
+          <div>
+            {alert.examples.slice(0, MAX_EXAMPLES).map((url) => (
+              <PageLink job={job} url={url} />
+            ))}
+          </div>
+          <Action
+            to={jobPath(job, "/accept", { domain, field })}
+            title="Resolve the alert, and take today's rate as the baseline"
+          >
+            Accept as normal
+          </Action>
+        </div>
+      )}
     </Notice>
   );
 }
