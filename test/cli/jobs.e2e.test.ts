@@ -1,0 +1,109 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, expect, it } from "vitest";
+import { cleanUp, freePort, servePawl, startPawl } from "../support/pawl-process";
+import { startSite } from "../support/site";
+import { until } from "../support/until";
+import { numbered, productPage, userIn } from "./commands";
+
+afterAll(cleanUp);
+
+// One server for all of these, which the commands find through their data folder.
+const env = { PAWL_TOKEN: "right" };
+const server = await servePawl({ env });
+const { client, cwd } = server;
+const { pawl, results, read } = userIn(cwd, env);
+
+async function crawled(name, routes, fields = { name: "h1", price: ".price" }) {
+  const site = await startSite(routes);
+  await client.createJob({
+    name,
+    urls: Object.keys(routes).map(site.url),
+    extract: { fields },
+    politeness: { requestsPerSecond: 100 },
+    limits: { maxTries: 1 },
+  });
+  await client.waitForRun(name, 1);
+  return site;
+}
+
+it("explains a failure, retries only that page, and verifies the job", async () => {
+  const site = await crawled("mend", { "/a": productPage("A", "1"), "/b": [{ status: 500 }, productPage("B", "2")] });
+  expect((await pawl("status", "mend")).stdout).toContain("Run 1 (crawl) partial: 1 saved, 1 failed.");
+  expect((await pawl("explain", "mend", site.url("/b"))).stdout).toMatch(/failed +500 +1 +http_status/);
+  expect((await pawl("retry", "mend")).code).toBe(0);
+  expect((await site.paths()).sort()).toEqual(["/a", "/b", "/b"]);
+  expect(await pawl("verify", "mend")).toMatchObject({ code: 0, stdout: expect.stringContaining("its 2 pages") });
+});
+
+it("replays a draft with no fetch, and changes results only with --apply", async () => {
+  const site = await crawled("draft", { "/a": productPage("A", "1") }, { price: ".cost", name: "h1" });
+  const prices = async () => JSON.parse((await pawl("export", "draft")).stdout).data.price;
+  const draft = await pawl("replay", "draft", "--field", "price=.price");
+  expect(draft.stdout).toMatch(/price +null +"1"/);
+  expect(draft.stdout).toMatch(/price +0% +100%/);
+  expect(await prices()).toBeNull();
+  await pawl("replay", "draft", "--field", "price=.price", "--apply");
+  expect(await prices()).toBe("1");
+  expect(await site.paths()).toEqual(["/a"]);
+});
+
+it("carries pages from one job to another in a WARC, and takes them as JSON too", async () => {
+  const site = await crawled("from", { "/a": productPage("A", "1") });
+  writeFileSync(join(cwd, "pages.json"), JSON.stringify([{ url: site.url("/c"), html: productPage("C", "3") }]));
+  await pawl("export", "from", "--out", "from.warc");
+  expect(read("from.warc")).toMatch(/^WARC\/1/);
+  expect((await pawl("import", "to", "from.warc", "--field", "name=h1")).code).toBe(0);
+  expect((await pawl("import", "to", "pages.json", "--out", "to.jsonl")).code).toBe(0);
+  expect(results("to.jsonl").map(({ data, provenance }) => `${data.name} ${provenance}`)).toEqual([
+    "A imported",
+    "C imported",
+  ]);
+  expect(await site.paths()).toEqual(["/a"]);
+});
+
+it("detaches from a server's run on Ctrl-C, and pauses, resumes and cancels it", async () => {
+  const site = await startSite({ "/p/*": productPage("Lamp {tail}", "5") });
+  const crawl = startPawl(["crawl", ...numbered(200).map(site.url), "--name", "long", "--server", server.url], { env });
+  await until(async () => (await site.paths()).length > 0);
+  expect(await crawl.stop()).toMatchObject({ code: 130, stderr: expect.stringContaining("the run goes on") });
+  expect((await client.run("long", 1)).state).toBe("running");
+  expect(await pawl("refresh", "long")).toMatchObject({ code: 2, stderr: expect.stringContaining("is unfinished") });
+
+  for (const [verb, state] of [
+    ["pause", "paused"],
+    ["resume", "running"],
+    ["cancel", "cancelled"],
+  ]) {
+    expect(JSON.parse((await pawl(verb, "long", "--json")).stdout).state).toBe(state);
+  }
+});
+
+it("tries a page or a saved file, shows the rivals, and lets no escape through", async () => {
+  const data = { "@type": "Product", name: "Lamp", offers: { price: "49.90", priceCurrency: "USD" } };
+  const html = `<script type="application/ld+json">${JSON.stringify(data)}</script>${productPage("Lamp", "$39.90")}`;
+  const site = await startSite({ "/p": html });
+  const tried = await pawl("try", site.url("/p"), "--preset", "product", "--field", "price=.price");
+  expect(tried.stdout).toMatch(/price +"39\.90" +css.*or "49\.90" +jsonld/s);
+
+  const alone = userIn();
+  writeFileSync(join(alone.cwd, "saved.html"), Buffer.from("\ufeff<h1>Café \x1b[2J\x9b2J</h1>", "utf16le"));
+  const saved = await alone.pawl("try", "saved.html", "--field", "name=h1");
+  expect(saved.stdout).toContain("Café");
+  expect(saved.stdout).not.toMatch(/(?!\n)\p{Cc}/u);
+});
+
+it("says what to do about a wrong token, job, selector or address", async () => {
+  const refusals = await Promise.all([
+    userIn(cwd, { PAWL_TOKEN: "wrong" }).pawl("status"),
+    pawl("export", "lmps"),
+    pawl("crawl", "http://127.0.0.1:1/", "--field", "a=h1[", "--server", server.url),
+    pawl("status", "--server", `127.0.0.1:${await freePort()}`),
+  ]);
+  expect(refusals.map(({ code, stderr }) => [code, stderr])).toEqual([
+    [2, expect.stringContaining("Set PAWL_TOKEN")],
+    [2, expect.stringMatching(/There (is no job "lmps"|are no jobs)/)],
+    [2, expect.stringContaining("extract.fields.a")],
+    [3, expect.stringContaining("Cannot reach")],
+  ]);
+});

@@ -1,0 +1,81 @@
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, expect, it } from "vitest";
+import { PRODUCTS } from "../../src/cli/demo/catalogue";
+import { cleanUp, ROOT, runPawl, tempFolder } from "../support/pawl-process";
+
+afterAll(cleanUp);
+
+const SHIPPED = ["src", "migrations", "docs", "package.json", "package-lock.json", "tsconfig.json", "wrangler.toml"];
+const env = {
+  XDG_CACHE_HOME: tempFolder(),
+  npm_config_prefer_offline: "true",
+  npm_config_audit: "false",
+  npm_config_fund: "false",
+};
+
+async function run(cwd, ...command) {
+  const { code, stdout, stderr } = await runPawl([], { cwd, command, env });
+  expect(code, `${command.join(" ")}\n${stdout}${stderr}`).toBe(0);
+  return { stdout, stderr };
+}
+
+/** What a fresh clone holds: no node_modules, and no dist. */
+function freshCheckout() {
+  const checkout = tempFolder();
+  for (const name of [...SHIPPED, ".gitignore", "LICENSE"]) {
+    cpSync(join(ROOT, name), join(checkout, name), { recursive: true });
+  }
+  return checkout;
+}
+
+function expectDemoResults(folder) {
+  const lines = readFileSync(join(folder, "results.jsonl"), "utf8").trim().split("\n");
+  expect(lines.map((line) => JSON.parse(line).data.sku).sort()).toEqual(PRODUCTS.map(({ sku }) => sku));
+}
+
+it("crawls from a fresh clone with one command, and then from its tarball, with a typed client", async () => {
+  const checkout = freshCheckout();
+  const typedIn = join(checkout, "my notes");
+  mkdirSync(typedIn);
+  await run(typedIn, "npm", "run", "crawl");
+  expectDemoResults(typedIn);
+  expect(existsSync(join(checkout, ".pawl"))).toBe(false);
+
+  const project = tempFolder();
+  await run(checkout, "npm", "run", "package", "--", "--pack-destination", project);
+  const [tarball] = readdirSync(project);
+  writeFileSync(join(project, "package.json"), '{"type": "module"}');
+  await run(project, "npm", "install", "--ignore-scripts", `./${tarball}`);
+  const builtAt = () => statSync(join(project, "node_modules/pawl/dist/worker.js")).mtimeMs;
+  const shippedAt = builtAt();
+  await run(project, join(project, "node_modules/.bin/pawl"), "crawl");
+  expectDemoResults(project);
+  expect(builtAt()).toBe(shippedAt);
+
+  writeFileSync(
+    join(project, "use.ts"),
+    `import { PawlClient, type Job } from "pawl";
+    const job: Job = await new PawlClient({ server: "" }).job("demo");
+    // @ts-expect-error A count is a number, so the types are not all "any".
+    export const results: string = job.inventory.results;`,
+  );
+  const tsc = join(ROOT, "node_modules/typescript/bin/tsc");
+  await run(project, process.execPath, tsc, "--noEmit", "--strict", "--module", "nodenext", "use.ts");
+  const imported = await run(project, process.execPath, "-e", 'import("pawl").then((m) => console.log(m.PawlClient))');
+  expect(imported.stdout).toContain("class");
+});
+
+it("crawls when installed from a git URL, globally and where it cannot write", async () => {
+  const checkout = freshCheckout();
+  const git = ["git", "-c", "user.name=Pawl", "-c", "user.email=pawl@example.com", "-c", "commit.gpgsign=false"];
+  for (const args of [["init"], ["add", "."], ["commit", "-m", "Pawl"]]) await run(checkout, ...git, ...args);
+
+  const [prefix, project] = [tempFolder(), tempFolder()];
+  await run(project, "npm", "install", "--global", "--prefix", prefix, `git+file://${checkout}`);
+  // A file in the place of dist/ stands for a folder that only root may write to.
+  writeFileSync(join(prefix, "lib/node_modules/pawl/dist"), "");
+  await run(project, join(prefix, "bin/pawl"), "crawl");
+  expectDemoResults(project);
+  expect(readdirSync(join(env.XDG_CACHE_HOME, "pawl"))).toHaveLength(1);
+});
