@@ -126,14 +126,22 @@ class Planner {
     for (const conflict of placed.conflicts) events.push({ type: "key_conflict", at: iso(now), ...conflict });
     events.push(extractedEvent(placed.items, version, now));
 
-    const neverGave = placed.items.length === 0 && !page.extraction?.fills;
-    return {
+    const before = page.extraction;
+    // A page that a new extractor turns down has not broken: it leaves the sample.
+    const unsampled = placed.items.length === 0 && (!before?.fills || (!sameExtractor && before.keys.length > 0));
+    const extraction = {
       ...marks,
       version,
       run: visit.attempt ? run.number : (page.extraction?.run ?? run.number),
       keys: placed.items.map((item) => item.key),
-      fills: neverGave ? null : fillsOf(placed.items, this.fields),
+      fills: unsampled ? null : fillsOf(placed.items, this.fields, before?.fills),
     };
+    // Reading the retained copy again does not show that the site has recovered.
+    return before?.emptied && !unsampled && (visit.aside || inherits) ? this.emptied(extraction) : extraction;
+  }
+
+  private emptied(extraction: StoredExtraction): StoredExtraction {
+    return { ...extraction, emptied: true, fills: fillsOf([], this.fields, extraction.fills) };
   }
 
   /** With no new reading the results stand, and only their flags follow the attempt. */
@@ -146,11 +154,12 @@ class Planner {
       else this.ledger.markRetained(key, page.id, visit.attempt.outcome === "failed");
     }
     if (visit.gone) return null;
-    return visit.emptied ? { ...extraction, fills: fillsOf([], this.fields) } : extraction;
+    return visit.emptied ? this.emptied(extraction) : extraction;
   }
 
   private tally(page: PageRow, visit: Visit, extraction: StoredExtraction | null): void {
-    const { comparison, attempt } = visit;
+    const { attempt } = visit;
+    const comparison = visit.reading && extraction?.emptied ? undefined : visit.comparison;
     const sampled = attempt && (attempt.outcome === "saved" || attempt.outcome === "unchanged" || visit.emptied);
     const before: PageFills | null = comparison ? comparison.before : (page.extraction?.fills ?? null);
     const after = comparison?.after ?? extraction?.fills;

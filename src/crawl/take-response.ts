@@ -16,8 +16,7 @@ export function needsReading({ version, runtime }: Shift, { extraction }: PageRo
   if (!extraction || extraction.version !== version || extraction.openQuestions) return true;
   const model = runtime.settings.model?.name;
   if (model && extraction.model && extraction.model !== model) return true;
-  // It failed as `empty`, so its fills no longer describe its copy.
-  return extraction.keys.length > 0 && extraction.fills?.items === 0;
+  return extraction.emptied === true;
 }
 
 export function evidenceOf(response: StoredResponse): Visit["response"] {

@@ -3,6 +3,7 @@ import type { Receipt } from "../contract/archive";
 import { iso } from "../contract/clock";
 import type { PageEvent } from "../contract/events";
 import { fieldNames } from "../contract/extract-spec";
+import type { PageFills } from "../contract/fills";
 import { isTracked } from "../store/due";
 import { heldAt } from "../store/pages";
 import type { AttemptRow, Copy, PageRow } from "../store/schema";
@@ -56,6 +57,12 @@ async function valuesOf({ runtime, job }: Shift, attempt: AttemptRow | undefined
   return events.flatMap((event) => (event.type === "extracted" ? event.items : []));
 }
 
+/** A page that gave nothing then was in the sample only if it has ever given a result. */
+function earlierFills(values: Values[], stored: PageFills | null): PageFills | null {
+  const [first] = values;
+  return first ? fillsOf(values, Object.keys(first.data)) : stored && fillsOf([], Object.keys(stored.fields), stored);
+}
+
 /** Extracts the copy that the replay asks for, and compares the values with those extracted then. */
 export async function replay(shift: Shift, page: PageRow): Promise<Visit> {
   const { runtime, run, rules, version } = shift;
@@ -82,7 +89,6 @@ export async function replay(shift: Shift, page: PageRow): Promise<Visit> {
   });
   const { items } = read.reading;
   const differences = differencesBetween(before, items, Boolean(rules.extract.items));
-  const earlierFields = Object.keys(before[0]?.data ?? {});
   return {
     ...visit,
     attempt: {
@@ -94,7 +100,7 @@ export async function replay(shift: Shift, page: PageRow): Promise<Visit> {
     },
     comparison: {
       differences,
-      before: held.values ? fillsOf(before, earlierFields) : null,
+      before: earlierFills(before, page.extraction?.fills ?? null),
       after: fillsOf(items, fieldNames(rules.extract)),
     },
     ...(applies

@@ -113,7 +113,11 @@ export type StoredExtraction = {
   digest?: string;
   /** The model that was asked, if the page left any question for one. */
   model?: string;
+  /** The hashes of the stored answers that the values were made with, which retention keeps. */
+  answers?: string[];
   hollow?: true;
+  /** The page has since failed as `empty`: `fills` describes that response, and not the copy. */
+  emptied?: true;
   openQuestions?: true;
 };
 
