@@ -12,9 +12,18 @@ export const ANY_STRATEGY = "";
 
 /**
  * What a run counts for each domain, field and strategy. `new` is the part of the sample with no earlier result;
- * `lost` and `variance` compare each other page with itself. The letters keep the stored rows small.
+ * `lost` and `variance` compare each other page with itself; `dropped` is what a replay's extractor no longer takes for
+ * a result. The letters keep the stored rows small.
  */
-export const COUNTERS = { items: "i", newItems: "I", filled: "f", newFilled: "F", lost: "l", variance: "v" } as const;
+export const COUNTERS = {
+  items: "i",
+  newItems: "I",
+  dropped: "d",
+  filled: "f",
+  newFilled: "F",
+  lost: "l",
+  variance: "v",
+} as const;
 export type Counter = keyof typeof COUNTERS;
 
 /** The field comes last, since its name may hold anything. */
@@ -41,6 +50,7 @@ function tallyOf(counts: Record<string, number>, strategy: string, field: string
   return {
     items: read("items", ANY_STRATEGY),
     newItems: read("newItems", ANY_STRATEGY),
+    dropped: read("dropped", ANY_STRATEGY),
     filled: read("filled", strategy),
     newFilled: read("newFilled", strategy),
     lost: read("lost", strategy),

@@ -62,6 +62,7 @@ function chanceVariance(filled: number, items: number, filledBefore: number, ite
 export function tallyFills(counts: Record<string, number>, before: PageFills | null, after: PageFills): void {
   const items = after.items || before?.items || 1;
   const itemsBefore = before?.items || items;
+  const gaveBefore = Object.values(before?.fields ?? {}).some((strategies) => filledBy(strategies, ANY_STRATEGY) > 0);
   for (const [field, now] of Object.entries(after.fields)) {
     const add = (counter: Counter, strategy: string, amount: number) => {
       const key = counterKey(counter, strategy, field);
@@ -69,6 +70,7 @@ export function tallyFills(counts: Record<string, number>, before: PageFills | n
     };
     const then = own(before?.fields, field);
     add("items", ANY_STRATEGY, items);
+    if (gaveBefore && after.items === 0) add("dropped", ANY_STRATEGY, items);
     if (!then) add("newItems", ANY_STRATEGY, items);
     for (const strategy of [ANY_STRATEGY, ...Object.keys({ ...then, ...now })]) {
       const filled = filledBy(now, strategy);

@@ -10,7 +10,7 @@ import {
   MATERIAL_FALL,
   MIN_PART,
 } from "./comparisons";
-import { heldAfter, rollTrack, sampleOf, startTrack, unusedTrack } from "./track";
+import { heldAfter, heldAfterReplay, rollTrack, sampleOf, startTrack, unusedTrack } from "./track";
 
 export type Finding = Pick<Alert, "kind" | "strategy" | "baseline" | "observed">;
 
@@ -39,8 +39,8 @@ const RECOVERED_WITHIN = MATERIAL_FALL / 2;
 const SHIFT_MARGIN = 0.2;
 
 function tallyOf({ tallies }: Evidence, strategy: string): Tally {
-  const { items = 0, newItems = 0 } = tallies.get(ANY_STRATEGY) ?? {};
-  return tallies.get(strategy) ?? { items, newItems, filled: 0, newFilled: 0, lost: 0, variance: 0 };
+  const { items = 0, newItems = 0, dropped = 0 } = tallies.get(ANY_STRATEGY) ?? {};
+  return tallies.get(strategy) ?? { items, newItems, dropped, filled: 0, newFilled: 0, lost: 0, variance: 0 };
 }
 
 function trackOf({ tracks }: Evidence, strategy: string): Track | undefined {
@@ -91,7 +91,7 @@ export function judgeAtClose(evidence: Evidence, { complete, reextracted }: Clos
   const tally = (strategy: string) => tallyOf(evidence, strategy);
   const track = (strategy: string) => trackOf(evidence, strategy);
   const held = (strategy: string): Share =>
-    reextracted && complete ? sampleOf(tally(strategy)) : heldAfter(track(strategy), tally(strategy), complete);
+    reextracted && complete ? heldAfterReplay(tally(strategy)) : heldAfter(track(strategy), tally(strategy), complete);
   const expected = (strategy: string) => againstBaseline(tally(strategy), track(strategy));
 
   const sudden = reextracted ? findWipeout(evidence) : findFalls(evidence, expected);

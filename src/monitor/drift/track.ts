@@ -25,6 +25,10 @@ export function heldAfter(track: Track | undefined, tally: Tally, complete: bool
   return share((rate * before - tally.lost + tally.newFilled) / items, complete ? (items + tally.items) / 2 : items);
 }
 
+/** A replay sees every page, and those that its extractor turns down are in no later sample. */
+export const heldAfterReplay = (tally: Tally): Share =>
+  sampleOf({ ...tally, items: tally.items - tally.dropped || tally.items });
+
 export const startTrack = (held: Share): Track => ({ held, usual: held, peak: held });
 
 /** The track of a strategy that has filled nothing yet. */
