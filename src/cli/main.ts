@@ -41,11 +41,18 @@ addDeploy(program);
 program.helpCommand("help [command]", "show a command's options and examples");
 
 listenForInterrupts();
-// A reader that has seen enough, such as `head`, is no error.
-for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+// A terminal that has closed must not keep the command from winding down.
+process.stderr.on("error", () => {});
+let outputError: unknown = null;
+process.stdout.on("error", (error) => {
+  outputError ??= error;
+});
+const flushed = (stream: NodeJS.WriteStream) => new Promise((done) => stream.write("", () => setImmediate(done)));
 
 try {
   await program.parseAsync();
+  await flushed(process.stdout);
+  if (outputError) throw outputError;
 } catch (error) {
   showStatus("");
   if (error instanceof CommanderError) {
@@ -53,10 +60,12 @@ try {
   } else if (interrupted.aborted) {
     process.exitCode = EXIT.interrupted;
   } else if (codeOf(error) !== "EPIPE") {
+    // EPIPE is a reader that has seen enough, such as `head`.
     const { message, exitCode } = diagnose(error);
     say(`pawl: ${message}`);
     process.exitCode = exitCode;
   }
 }
 // Not before the last output has left, which a pipe may still be holding.
-process.stdout.write("", () => process.stderr.write("", () => process.exit()));
+await Promise.all([flushed(process.stdout), flushed(process.stderr)]);
+process.exit();

@@ -6,6 +6,7 @@ import { ApiError, type Job, PawlClient } from "../client";
 import { reopenDemoShop } from "./demo/address";
 import { UsageError } from "./errors";
 import { dataOption } from "./input/flags";
+import { readToken } from "./input/token";
 import { interrupted } from "./interrupt";
 import { claimFolder, ownFolder } from "./local/claim";
 import { holdsData, type LocalServer } from "./local/launch";
@@ -53,7 +54,7 @@ function connect(flags: ServerFlags, server: string, crashed?: AbortSignal): Ses
   const signal = crashed ? AbortSignal.any([interrupted, crashed]) : interrupted;
   const elsewhere = flags.server ? ["--server", flags.server] : flags.data === ".pawl" ? [] : ["--data", flags.data];
   return {
-    client: new PawlClient({ server, token: process.env.PAWL_TOKEN, signal }),
+    client: new PawlClient({ server, token: readToken(), signal }),
     signal,
     own: crashed !== undefined,
     command: (...args) => [PAWL, ...[...args, ...elsewhere].map(quoted)].join(" "),
@@ -83,9 +84,6 @@ async function useAnyServer<T>(flags: ServerFlags, use: (session: Session) => Pr
 
 /** Runs `use` against `--server`, the data folder's running server, or one that lasts as long as `use` does. */
 export async function withSession<T>(flags: ServerFlags, need: Need, use: (session: Session) => Promise<T>) {
-  if (/[^!-~]/.test(process.env.PAWL_TOKEN ?? "")) {
-    throw new UsageError("PAWL_TOKEN may hold only visible ASCII characters. Is there a space or a line break in it?");
-  }
   if (flags.server) return use(connect(flags, flags.server));
   if (need === "trial") return useAnyServer(flags, use);
   if (need === "exclusive") return useServer(flags, await ownFolder(flags.data), use);

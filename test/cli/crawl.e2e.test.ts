@@ -97,6 +97,35 @@ it("says when a limit cut the crawl short, and goes on from there once it is rai
   expect(await site.paths()).toHaveLength(7);
 });
 
+it("submits a list that is longer than one request, waiting while the frontier is full", async () => {
+  const site = await startSite({ "/p/*": productPage("Lamp {tail}", "5") });
+  const { cwd, pawl, results } = userIn();
+  const spellings = Array.from({ length: 50_000 }, (_, at) => site.url(`/p/${at % 20}#${at}`));
+  writeFileSync(join(cwd, "list.txt"), [...spellings, site.url("/p/last")].join("\n"));
+  writeFileSync(join(cwd, "job.json"), '{"limits": {"maxPending": 5}}');
+  const { code, stderr } = await pawl("crawl", "--job", "job.json", "--urls", "list.txt", "--rate", "100");
+  expect(code, stderr).toBe(0);
+  expect(results()).toHaveLength(21);
+  expect(await site.paths()).toHaveLength(21);
+});
+
+it("stops at once on a second Ctrl-C, and loses nothing", async () => {
+  const site = await startSite({ "/": { hold: "page", body: productPage("Lamp", "5") } });
+  const { cwd, pawl, results } = userIn();
+  const crawl = await startPawl(["crawl", site.url("/")], { cwd }).up();
+  await until(async () => (await site.paths()).length > 0);
+  const impatience = setInterval(() => crawl.signal("SIGINT"), 200);
+  const { code } = await crawl.exited.finally(() => clearInterval(impatience));
+  expect(code).toBe(130);
+  // A drain would have held the request open for 10 s.
+  const hit = await until(async () => (await site.log()).find(({ path, end }) => path === "/" && end));
+  expect(hit.end - hit.start).toBeLessThan(9000);
+
+  await site.release("page");
+  expect((await pawl("crawl", site.url("/"))).code).toBe(0);
+  expect(results()).toHaveLength(1);
+});
+
 it("runs the example jobs against the demo shop", async () => {
   const shop = startPawl(["demo", "--port", "0"]);
   const origin = await until(() => /http:\S+/.exec(shop.stdout)?.[0]);

@@ -36,6 +36,18 @@ it("explains a failure, retries only that page, and verifies the job", async () 
   expect(await pawl("verify", "mend")).toMatchObject({ code: 0, stdout: expect.stringContaining("its 2 pages") });
 });
 
+it("shows an open alert, though the refresh succeeded", async () => {
+  const routes = (page) => Object.fromEntries(numbered(40).map((path) => [path, page(path)]));
+  const site = await crawled(
+    "drift",
+    routes((path) => productPage(path, "5")),
+  );
+  await site.set(routes((path) => productPage(path, "5").replace('"price"', '"cost"')));
+  const { code, stderr } = await pawl("refresh", "drift");
+  expect(stderr).toMatch(/Alert \(fill_drop, since run 2\): price on .* down from 100%/);
+  expect(code).toBe(0);
+});
+
 it("replays a draft with no fetch, and changes results only with --apply", async () => {
   const site = await crawled("draft", { "/a": productPage("A", "1") }, { price: ".cost", name: "h1" });
   const prices = async () => JSON.parse((await pawl("export", "draft")).stdout).data.price;

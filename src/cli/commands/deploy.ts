@@ -8,6 +8,7 @@ import { built, root } from "../boot/build";
 import { hasToken, provision, queueNames } from "../deploy/provision";
 import { OUTPUT_FILE, type Wrangler, wranglerIn } from "../deploy/wrangler";
 import { examples } from "../input/flags";
+import { readToken } from "../input/token";
 import { readWorkerConfig, type WorkerConfig } from "../local/worker-config";
 import { print, printJson, say } from "../output/terminal";
 import { PAWL } from "../output/words";
@@ -50,7 +51,7 @@ async function rehearse(wrangler: Wrangler, config: WorkerConfig): Promise<void>
       ),
       ...config.r2_buckets.map(({ bucket_name }) => `  create the R2 bucket ${bucket_name} if missing`),
       ...queueNames(config).map((queue) => `  create the queue ${queue} if missing`),
-      process.env.PAWL_TOKEN ? "  set the token to your PAWL_TOKEN" : "  make a token, unless the Worker has one",
+      readToken() ? "  set the token to your PAWL_TOKEN" : "  make a token, unless the Worker has one",
       `  upload the Worker ${config.name}`,
     ].join("\n"),
   );
@@ -65,6 +66,7 @@ function deployedUrl(folder: string): string | null {
 
 async function deployFrom(folder: string, flags: DeployFlags): Promise<void> {
   const wrangler = wranglerIn(folder);
+  const given = readToken();
   const config = configFor(flags.name);
   const save = (current: WorkerConfig) => writeFileSync(join(folder, "wrangler.toml"), stringify(current));
   mkdirSync(join(folder, "bundle"));
@@ -78,10 +80,10 @@ async function deployFrom(folder: string, flags: DeployFlags): Promise<void> {
     await wrangler(["d1", "migrations", "apply", binding, "--remote"], { show: true });
   }
 
-  const made = process.env.PAWL_TOKEN || (await hasToken(wrangler)) ? null : randomBytes(32).toString("base64url");
+  const made = given || (await hasToken(wrangler)) ? null : randomBytes(32).toString("base64url");
   // Shown before the upload, which may set it and then fail at a later step.
   if (made) say(`The Worker's token is new. Keep it, as it cannot be read back:\n\n  export PAWL_TOKEN=${made}\n`);
-  const token = process.env.PAWL_TOKEN || made;
+  const token = given || made;
   if (token) writeFileSync(join(folder, "secrets.json"), JSON.stringify({ PAWL_TOKEN: token }), { mode: 0o600 });
   await wrangler(["deploy", ...(token ? ["--secrets-file", "secrets.json"] : [])], { show: true });
 

@@ -9,6 +9,7 @@ import { messageOf } from "../../contract/log";
 import { readSettings } from "../../contract/settings";
 import { built, OFFLINE } from "../boot/build";
 import { Failure, fileError, UsageError } from "../errors";
+import { readToken } from "../input/token";
 import { interrupted } from "../interrupt";
 import { say } from "../output/terminal";
 import type { Lock } from "./lock";
@@ -91,6 +92,7 @@ function startError(message: string, port: number, log: WorkerLog): Error {
 
 /** Starts the Worker on a data folder that the caller has locked. From here on, the lock is the server's. */
 export async function launch({ folder, lock, port = 0, hold = false }: LaunchOptions): Promise<LocalServer> {
+  const token = readToken();
   const variables = variablesFor(hold);
   const log = new WorkerLog(join(folder, "pawl.log"));
   const runtime = await forkRuntime(folder, log);
@@ -123,7 +125,7 @@ export async function launch({ folder, lock, port = 0, hold = false }: LaunchOpt
   }
 
   const tell = (route: string, signal?: AbortSignal) =>
-    new PawlClient({ server: url, token: process.env.PAWL_TOKEN, signal })
+    new PawlClient({ server: url, token, signal })
       .send("POST", `/v1/local/${route}`)
       .then((response) => response.body?.cancel())
       .catch((error: unknown) => log.add(`The launcher's ${route} failed: ${messageOf(error)}`));

@@ -54,7 +54,8 @@ export async function saveResults({ client }: Session, job: Job, out: Destinatio
     await writeWholeFile(out.path, bytes);
     say(`The results are in ${resolve(out.path)}`);
   } catch (error) {
-    if (!(error instanceof ConnectionError)) throw fileError(`write ${out.path}`, error);
+    if (!(error instanceof ConnectionError))
+      throw fileError(`write ${out.path === "-" ? "the output" : out.path}`, error);
     const kept = out.path === "-" ? "The output is incomplete" : `${out.path} was left as it was`;
     throw new Failure(`${error.message} ${kept}, and the job has lost nothing. Run this again.`);
   }
