@@ -19,7 +19,7 @@ type Model = NonNullable<Settings["model"]>;
 /** Where answers are kept; null for a trial, which stores nothing. With `ask` off, only stored answers are used. */
 export type Inquiry = { jobId: number | null; ask: boolean };
 
-export type Answered = { answers: Record<string, string>; open: { field: string; detail: string }[] };
+export type Answered = { answers: Record<string, string>; hashes: string[]; open: { field: string; detail: string }[] };
 
 async function askModel({ fetch }: Runtime, model: Model, { system, prompt }: Question): Promise<string> {
   const endpoint = new URL(model.url);
@@ -58,7 +58,7 @@ export async function answerQuestions(
   const { model } = settings;
   if (!model) {
     const detail = "No model is configured: set PAWL_MODEL_URL and PAWL_MODEL";
-    return { answers: {}, open: questions.map(({ field }) => ({ field, detail })) };
+    return { answers: {}, hashes: [], open: questions.map(({ field }) => ({ field, detail })) };
   }
   const hashOf = ({ system, prompt }: Question) => sha256(JSON.stringify([system, prompt, model.name, PROMPT_VERSION]));
   const known =
@@ -66,7 +66,7 @@ export async function answerQuestions(
       ? new Map<string, string>()
       : await persist(runtime, () => readAnswers(db, jobId, questions.map(hashOf)));
 
-  const answered: Answered = { answers: {}, open: [] };
+  const answered: Omit<Answered, "hashes"> = { answers: {}, open: [] };
   // After one failure the page's other questions stay open too, rather than each wait for its own timeout.
   let refusal = ask ? null : "This replay does not call the model";
   for (const question of questions) {
@@ -86,5 +86,5 @@ export async function answerQuestions(
     if (answer === undefined) answered.open.push({ field: question.field, detail: refusal ?? "" });
     else answered.answers[question.id] = answer;
   }
-  return answered;
+  return { ...answered, hashes: [...known.keys()] };
 }

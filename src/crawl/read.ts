@@ -46,9 +46,9 @@ export async function readPage(
   const durationMs = clock.now() - started;
 
   const asks = extraction.questions.length > 0;
-  const { answers, open } = asks
+  const { answers, hashes, open } = asks
     ? await answerQuestions(runtime, extraction.questions, inquiry)
-    : { answers: {}, open: [] };
+    : { answers: {}, hashes: [], open: [] };
   if (Object.keys(answers).length > 0) extraction = await parse(runtime, { ...input, answers });
   if ("refused" in extraction) return extraction;
 
@@ -68,6 +68,7 @@ export async function readPage(
   if (extraction.hollow) reading.hollow = true;
   if (extraction.counted) reading.digest = fingerprint(items.map((item) => item.data));
   if (asks && settings.model) reading.model = settings.model.name;
+  if (hashes.length > 0) reading.answers = hashes;
   if (open.length > 0) reading.openQuestions = true;
 
   const at = iso(clock.now());

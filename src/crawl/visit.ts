@@ -12,7 +12,10 @@ import type { Alias } from "../store/commit";
 import type { AttemptRow, Copy, DifferenceRow, PageRow, StoredExtraction } from "../store/schema";
 
 /** What extraction made of a page's bytes. */
-export type Reading = { items: Item[] } & Pick<StoredExtraction, "digest" | "model" | "hollow" | "openQuestions">;
+export type Reading = { items: Item[] } & Pick<
+  StoredExtraction,
+  "digest" | "model" | "answers" | "hollow" | "openQuestions"
+>;
 
 /** `counted` is the next page by number, which is followed only if this page owns an item. */
 export type Onward = { within: Entry[]; beyond: Entry[]; counted?: Entry };

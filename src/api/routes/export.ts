@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { StorageError } from "../../contract/archive";
 import { EXPORT_FORMATS, type SliceOrder } from "../../contract/export";
 import { END_MARK_HEADER } from "../../contract/export-end";
 import { fieldNames } from "../../contract/extract-spec";
@@ -21,16 +20,20 @@ const FILES = {
   warc: { type: "application/gzip", extension: "warc.gz", brokenEnd: BROKEN_GZIP_MEMBER },
 };
 
-/** A slice only reads, so a call that fails can be made again. */
-function askExporter(runtime: Runtime, name: string, order: SliceOrder): Promise<Slice> {
-  return persist(runtime, async () => {
+const SLICE_TRIES = 3;
+const RETRY_MS = 200;
+
+/** A slice only reads, so a call that fails can be made again, unless the object says that it is overloaded. */
+async function askExporter({ exporters, clock }: Runtime, name: string, order: SliceOrder): Promise<Slice> {
+  for (let tries = 1; ; tries++) {
     try {
-      const { body, next } = await runtime.exporters(name).slice(order);
+      const { body, next } = await exporters(name).slice(order);
       return { bytes: new Uint8Array(await new Response(body).arrayBuffer()), next };
-    } catch (cause) {
-      throw new StorageError("A slice of the export failed", { cause });
+    } catch (error) {
+      if (tries === SLICE_TRIES || (error instanceof Error && "overloaded" in error)) throw error;
+      await clock.sleep(RETRY_MS * tries);
     }
-  });
+  }
 }
 
 async function* partsOf(runtime: Runtime, order: SliceOrder, { bytes, next }: Slice, endMark: string) {

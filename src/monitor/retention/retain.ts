@@ -32,12 +32,14 @@ async function advance({ db, archive, bounds = BOUNDS }: RetentionDeps, job: Job
       writes = [],
       next = null,
       putOff = false,
+      changesJob = false,
     } = (await STEPS[step]?.({ db, archive, job, startedAt, cursor: cursor ?? "", bounds })) ?? {};
     const following = next === null ? (names[names.indexOf(step) + 1] ?? null) : step;
     cycle = { ...cycle, step: following, cursor: next, putOff: cycle.putOff || putOff };
     if (writes.length === 0 && following !== null && turn < TURNS_PER_PASS) continue;
     cycle.rev++;
     await db.batch([ifJobUnchanged(job), ...advanceCycle(cycle), ...writes]);
+    if (changesJob) return;
   }
 }
 

@@ -1,8 +1,8 @@
 import { log } from "../../contract/log";
 import type { Database } from "../../store/database";
-import { pauseRunningRuns } from "../../store/retention-objects";
+import { measureSize, pauseRunningRuns } from "../../store/retention-size";
 
-export const D1_CAPACITY_BYTES = 10e9;
+const D1_CAPACITY_BYTES = 10e9;
 const WARN_SHARE = 0.8;
 /** Leaves room for the commits in flight, for a minute until the next look, and for deletes, which write too. */
 const PAUSE_SHARE = 0.95;
@@ -13,9 +13,14 @@ const fullness = (sizeBytes: number, capacityBytes: number): string =>
   `The database holds ${(sizeBytes / 1e9).toFixed(2)} GB, ${Math.floor((100 * sizeBytes) / capacityBytes)}% of what D1 allows`;
 
 /** Null while there is room. */
-export function sizeWarning(sizeBytes: number, capacityBytes = D1_CAPACITY_BYTES): string | null {
+function sizeWarning(sizeBytes: number, capacityBytes = D1_CAPACITY_BYTES): string | null {
   if (sizeBytes < WARN_SHARE * capacityBytes) return null;
   return `${fullness(sizeBytes, capacityBytes)}. Runs pause at ${PAUSE_SHARE * 100}%. ${ADVICE}.`;
+}
+
+/** A database that does not answer gives no warning: the Worker is up all the same. */
+export async function currentSizeWarning(db: Database, capacityBytes?: number): Promise<string | undefined> {
+  return sizeWarning(await measureSize(db).catch(() => 0), capacityBytes) ?? undefined;
 }
 
 /** Goes by the size that `db` learnt with its latest query. */

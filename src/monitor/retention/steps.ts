@@ -6,9 +6,9 @@ import { readStartUrls } from "../../store/jobs";
 import { expireMonitorRows } from "../../store/monitor-hooks";
 import { DAY_MS, LATE_WRITE_MS } from "../../store/retention-cycle";
 import {
+  expireBeyond,
   expireChanges,
   expireDifferences,
-  expireSources,
   findOldAttempts,
   findOldTombstones,
 } from "../../store/retention-history";
@@ -17,6 +17,7 @@ import {
   findGonePages,
   findNeededAnswers,
   findOldAnswers,
+  findWaitingLinks,
   forgetPages,
   type GonePage,
 } from "../../store/retention-pages";
@@ -38,7 +39,7 @@ export type Turn = {
 };
 
 /** `writes` apply only if the job's spec and active run are as they were. `next` is null when the step is done. */
-export type Progress = { writes: SQL[]; next: string | null; putOff?: true };
+export type Progress = { writes: SQL[]; next: string | null; putOff?: true; changesJob?: true };
 
 type Step = (turn: Turn) => Promise<Progress>;
 
@@ -97,15 +98,20 @@ const answers = after("archiveDays", async ({ db, job, cursor, bounds, startedAt
   return { writes: [found.renew(startedAt)], next: JSON.stringify(next) };
 });
 
-const history = after("archiveDays", ({ db, job, bounds: { rows } }, cutoff) => {
-  // Links that wait for room are never dropped; only those that `maxPages` shuts out.
-  const kinds = job.pages >= job.rules.limits.maxPages ? (["beyond", "links"] as const) : (["beyond"] as const);
-  const sources = kinds.map((kind) => expireSources(job.id, kind, cutoff, rows));
-  return drain(
-    db,
-    [expireDifferences(job.id, cutoff, rows), ...sources, ...expireMonitorRows(job.id, cutoff, rows)],
-    rows,
-  );
+const history = after("archiveDays", ({ db, job: { id }, bounds: { rows } }, cutoff) => {
+  const deletes = [expireDifferences(id, cutoff, rows), expireBeyond(id, cutoff, rows)];
+  return drain(db, [...deletes, ...expireMonitorRows(id, cutoff, rows)], rows);
+});
+
+/**
+ * Links that `maxPages` shuts out pile up, as each refresh finds them again. Once the oldest is too old they all go,
+ * and the next run finds those that still exist in the archive. Links that only wait for room are left alone.
+ */
+const links = after("archiveDays", async ({ db, job, cursor, bounds }, cutoff) => {
+  if (job.pages < job.rules.limits.maxPages) return DONE;
+  const { oldest, isAll, writes } = await findWaitingLinks(db, job.id, bounds.rows);
+  if (oldest === undefined || (oldest >= cutoff && !cursor)) return DONE;
+  return job.activeRun === null ? { writes, next: isAll ? null : "rest", changesJob: true } : PUT_OFF;
 });
 
 const changes = after("changeDays", ({ db, job, bounds: { rows } }, cutoff) =>
@@ -145,6 +151,7 @@ export const STEPS: Record<string, Step> = {
   pages,
   answers,
   history,
+  links,
   changes,
   tombstones,
   objects,
