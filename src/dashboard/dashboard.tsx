@@ -1,5 +1,6 @@
 import { type Context, Hono } from "hono";
 import { log, messageOf } from "../contract/log";
+import type { Job } from "../contract/shapes";
 import { ASSETS } from "./assets/assets";
 import { changesPage } from "./pages/changes";
 import { copyPage } from "./pages/copy";
@@ -34,7 +35,7 @@ const HEADERS = {
 
 type Page<V> = (visit: V) => Response | Promise<Response>;
 
-function problem(c: Context, error: unknown, job?: string) {
+function problem(c: Context, error: unknown, job?: Job) {
   if (!(error instanceof Refusal)) log("error", "dashboard_failed", { path: c.req.path, message: messageOf(error) });
   const refusal = error instanceof Refusal ? error : new Refusal(500, messageOf(error));
   return c.html(<ProblemPage refusal={refusal} job={job} />, statusOf(refusal));
@@ -65,7 +66,7 @@ export function createDashboard(api: Api): Hono {
       try {
         return await render({ c, reader, job });
       } catch (error) {
-        return problem(c, error, job.name);
+        return problem(c, error, job);
       }
     });
 

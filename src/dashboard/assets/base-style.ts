@@ -17,7 +17,7 @@ export const BASE_STYLE = `
 }
 * { box-sizing: border-box; min-width: 0 }
 [hidden] { display: none !important }
-html { scrollbar-gutter: stable; background: var(--page) }
+html { overflow-y: scroll; background: var(--page) }
 body { margin: 0; color: var(--ink); font: 0.875rem/1.5 Inter, system-ui, sans-serif; overflow-wrap: break-word }
 h1, h2, h3, p, dl, dd, ul, ol, pre, figure { margin: 0 }
 h1 { font-size: 1.5rem; font-weight: 650; letter-spacing: -0.02em; line-height: 1.25 }

@@ -35,11 +35,12 @@ thead th { color: var(--quiet); font-size: 0.75rem; font-weight: 500; white-spac
 tbody th { font-weight: 500; white-space: nowrap }
 .number { text-align: right; white-space: nowrap }
 .tight { white-space: nowrap }
+.slim { width: 1%; white-space: nowrap }
 .prose { min-width: 14rem; overflow-wrap: anywhere }
 .clip { display: block; width: max-content; max-width: 17rem; overflow: hidden; text-overflow: ellipsis; white-space: nowrap }
 .clip.long { max-width: min(28rem, 70vw) }
 .text { white-space: pre-wrap; overflow-wrap: anywhere }
-.tall { max-height: 30rem; overflow-y: auto }
+.tall { max-height: 20rem; overflow-y: auto }
 del, ins { padding: 0.05rem 0.3rem; border-radius: 4px; background: color-mix(in srgb, var(--fill) 14%, var(--card)); text-decoration: none }
 
 svg { display: block }
@@ -49,7 +50,7 @@ td > .bar { margin-block: 0.4rem 0.3rem }
 .jobs th, .jobs td { vertical-align: top }
 .jobs tbody :is(th, td) { padding-block: 0.75rem }
 .fills { display: grid; grid-template-columns: fit-content(9rem) minmax(4rem, 1fr) repeat(2, max-content); gap: 0.35rem 0.75rem; align-items: center; font-variant-numeric: tabular-nums }
-.fills.full { grid-template-columns: fit-content(12rem) minmax(4rem, 1fr) repeat(2, max-content) 7rem minmax(0, 16rem); row-gap: 0.5rem }
+.fills.full { grid-template-columns: fit-content(12rem) minmax(4rem, 1fr) repeat(2, max-content) 7rem fit-content(18rem); gap: 0.5rem 1.25rem }
 .fills > div { display: contents }
 .fills .clip { max-width: 100% }
 .fills .head { color: var(--quiet); font-size: 0.75rem }
@@ -59,9 +60,11 @@ td > .bar { margin-block: 0.4rem 0.3rem }
 .meter { width: 100%; height: 1rem; overflow: visible }
 .meter .track { fill: var(--well) }
 .meter .level { fill: var(--fill) }
+.meter .lost { fill: var(--fill); opacity: 0.25 }
 .meter line { stroke: var(--ink); stroke-width: 2 }
 .spark { width: 7rem; height: 1.25rem; overflow: visible }
 .spark polyline { fill: none; stroke: var(--fill); stroke-width: 1.5 }
+.spark polygon { fill: var(--fill); opacity: 0.16 }
 .spark circle { fill: var(--fill) }
 .plot { width: 100%; height: 13rem; overflow: visible }
 .plot svg { overflow: visible }

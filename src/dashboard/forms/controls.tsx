@@ -90,7 +90,7 @@ export function ExtractorControls({ form }: { form: Form }) {
         label="Your own fields"
         rows={3}
         example={'name = h1\nprice = {"css": ".price", "type": "price"}'}
-        hint="One a line: a name, =, then a CSS selector or a field in JSON. Yours outrank the preset's."
+        hint="One a line: NAME = a CSS selector, or a field in JSON. They outrank the preset."
       />
       <More form={form} label="Lists and keys" names={["extract.items", "extract.key", "extract.include"]}>
         <Control form={form} name="extract.items" label="Items" example=".card" hint="One result for each match." />

@@ -18,8 +18,14 @@ function CrawlControls({ form }: { form: Form }) {
       <Control form={form} name="name" label="Name" example="From the URL, if empty" />
       <div class="controls">
         <Control form={form} name="follow.maxDepth" label="Link depth" example="10" hint="0 follows none." />
-        <Control form={form} name="limits.maxPages" label="Most pages" example="1000000" />
-        <Control form={form} name="politeness.requestsPerSecond" label="Requests a second" example="2" />
+        <Control form={form} name="limits.maxPages" label="Page limit" example="1000000" />
+        <Control
+          form={form}
+          name="politeness.requestsPerSecond"
+          label="Requests a second"
+          example="2"
+          hint="For each domain."
+        />
       </div>
       <More form={form} label="More URLs, scope and schedule" names={more}>
         <Control form={form} name="urls" label="More start URLs" rows={2} hint="One a line." />
@@ -71,7 +77,9 @@ function NewJob({ form, trial, spec }: { form: Form; trial?: Trial; spec?: objec
           <CrawlControls form={form} />
           {spec && (
             <details>
-              <summary>As a job file, at the last trial</summary>
+              <summary>
+                The job as it was tried, for <code>pawl crawl --job</code>
+              </summary>
               <pre class="tall">{JSON.stringify(spec, null, 2)}</pre>
             </details>
           )}

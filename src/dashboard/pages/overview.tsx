@@ -14,7 +14,8 @@ import { count, legible } from "../words";
 import { Exports, NoResults } from "./results";
 
 const MAX_ALERTS = 3;
-const ROWS = 5;
+const MAX_CHANGES = 7;
+const MAX_RESULTS = 5;
 
 function Held({ job: { name, inventory, nextRefreshAt } }: { job: Job }) {
   const aside = nextRefreshAt && (
@@ -64,8 +65,8 @@ export async function overviewPage({ c, reader, job }: JobVisit) {
   const [alerts, fills, results, changes, domains] = await Promise.all([
     reader.list<Alert>(jobRoute(name, "/alerts"), { open: true }),
     reader.list<FieldFill>(jobRoute(name, "/fields"), { limit: 1000 }),
-    reader.list<Result>(jobRoute(name, "/results"), { limit: ROWS }),
-    reader.list<Change>(jobRoute(name, "/changes"), { order: "desc", limit: ROWS }),
+    reader.list<Result>(jobRoute(name, "/results"), { limit: MAX_RESULTS }),
+    reader.list<Change>(jobRoute(name, "/changes"), { order: "desc", limit: MAX_CHANGES }),
     run && isActive(run.state) ? reader.list<Domain>("/v1/domains", { job: name, limit: 20 }) : null,
   ]);
   const [plotted, ...otherDomains] = byDomain(fills.items, fieldNames(job.spec.extract), alerts.items);

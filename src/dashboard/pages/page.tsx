@@ -5,7 +5,7 @@ import { withScheme } from "../forms/job-text";
 import { Card, Facts, Notice, Table } from "../parts/blocks";
 import { JobFrame } from "../parts/job-frame";
 import { AttemptCells, columnsOf, ResultsTable, ValuesTable } from "../parts/tables";
-import { Badge, PageLink, ResultLink, SiteLink, toneOf, Value, When } from "../parts/text";
+import { Badge, PageLink, ResultLink, SiteLink, toneOf, When, Wrapped } from "../parts/text";
 import { jobPath, runPath } from "../paths";
 import { jobRoute, orRefusal, Refusal } from "../reader";
 import { type JobVisit, PAGE_SIZE, required } from "../visit";
@@ -158,7 +158,7 @@ export async function pagePage({ c, reader, job }: JobVisit) {
     <JobFrame job={job} tab="Pages" title={url}>
       <div class="row spread">
         <h2 class="subject">
-          <Value value={url} />
+          <Wrapped text={url} />
         </h2>
         <div class="row">
           {page?.copy && (

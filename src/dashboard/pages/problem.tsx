@@ -1,6 +1,7 @@
+import type { Job } from "../../contract/shapes";
 import { Refused } from "../parts/blocks";
+import { JobFrame } from "../parts/job-frame";
 import { Layout } from "../parts/layout";
-import { jobPath } from "../paths";
 import type { Refusal } from "../reader";
 
 function titleOf(status: number): string {
@@ -8,17 +9,17 @@ function titleOf(status: number): string {
   return status >= 500 ? "Pawl could not show this page" : "That did not work";
 }
 
-export function ProblemPage({ refusal, job }: { refusal: Refusal; job?: string }) {
+export function ProblemPage({ refusal, job }: { refusal: Refusal; job?: Job }) {
   const title = titleOf(refusal.status);
-  return (
+  return job ? (
+    <JobFrame job={job} title={title}>
+      <Refused refusal={refusal} />
+    </JobFrame>
+  ) : (
     <Layout title={title}>
       <h1>{title}</h1>
       <Refused refusal={refusal} />
-      <div class="row">
-        <a class="button" href={job ? jobPath(job) : "/"}>
-          {job ? `Back to ${job}` : "All jobs"}
-        </a>
-      </div>
+      <a href="/">All jobs</a>
     </Layout>
   );
 }

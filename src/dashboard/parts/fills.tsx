@@ -10,6 +10,7 @@ function Meter({ fill: { fillRate, baseline } }: { fill: FieldFill }) {
   return (
     <svg class="meter" role="img" aria-label={label}>
       <rect class="track" y="25%" width="100%" height="50%" rx="2" />
+      {baseline !== null && <rect class="lost" y="25%" width={at(baseline)} height="50%" rx="2" />}
       <rect class="level" y="25%" width={at(fillRate)} height="50%" rx="2" />
       {baseline !== null && <line x1={at(baseline)} x2={at(baseline)} y1="0" y2="100%" />}
     </svg>
@@ -29,10 +30,9 @@ function Spark({ history }: { history: FieldFill[] }) {
   return (
     <svg class="spark extra" viewBox="0 0 112 20" role="img">
       <title>{label}</title>
+      <polygon points={`${points[0]?.[0] ?? 110},20 ${points.join(" ")} 110,20`} />
       <polyline points={points.join(" ")} />
-      {points.map(([x, y]) => (
-        <circle cx={x} cy={y} r="2" />
-      ))}
+      <circle cx="110" cy={points.at(-1)?.[1]} r="2" />
     </svg>
   );
 }

@@ -50,7 +50,7 @@ function Controls({ job: { name, run, inventory } }: { job: Job }) {
   );
 }
 
-type FrameProps = { job: Job; tab: keyof typeof TABS; title?: string; live?: boolean; children: Child };
+type FrameProps = { job: Job; tab?: keyof typeof TABS; title?: string; live?: boolean; children: Child };
 
 /** What every page of a job has: its name, its state, the controls of its run and the tabs. */
 export function JobFrame({ job, tab, title = tab, live, children }: FrameProps) {

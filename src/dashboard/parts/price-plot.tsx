@@ -16,7 +16,7 @@ export function PricePlot({ series: { field, variant, points }, until }: { serie
   // The latest price gets a stub of line, even if it was seen this second.
   const x = (time?: number) =>
     time === undefined ? "100%" : `${(((time - start) / (end - start || 1)) * 94).toFixed(2)}%`;
-  const tick = (time: number) => utc(new Date(time).toISOString()).slice(0, end - start > 3 * DAY_MS ? 10 : 16);
+  const tick = (time: number) => utc(new Date(time).toISOString()).slice(...(end - start > DAY_MS ? [0, 10] : [11]));
 
   const name = legible(variant === null ? field : `${field} of variant ${variant}`, 200);
   const spread = range === 0 ? `steady at ${lowest}` : `between ${lowest} and ${highest}`;

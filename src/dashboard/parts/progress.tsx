@@ -84,12 +84,12 @@ export function Reasons({ job, run }: RunProps) {
       <Table label="reasons" head={["Reason", ["Pages"], "Meaning"]}>
         {reasons.map(([reason, pages]) => (
           <tr data-key={reason}>
-            <td>
+            <td class="slim">
               <a href={runPath(job, run.number, { reason })}>
                 <Badge word={reason} tone={isFailure(reason) ? "bad" : "plain"} />
               </a>
             </td>
-            <td class="number">{figure(pages)}</td>
+            <td class="number slim">{figure(pages)}</td>
             <td class="quiet prose">{REASON_ADVICE[reason]}</td>
           </tr>
         ))}

@@ -110,7 +110,8 @@ export function BeforeAfter({ before, after, length = 300 }: { before: unknown; 
   const isAmount = /^\d+\.\d+$/.test(textOf(before)) && /^\d+\.\d+$/.test(textOf(after)) && from > 0 && from !== to;
   return (
     <>
-      <del class="bad">{side(before)}</del> → <ins class="good">{side(after)}</ins>{" "}
+      <del class={isMissing(before) ? "plain" : "bad"}>{side(before)}</del> →{" "}
+      <ins class={isMissing(after) ? "plain" : "good"}>{side(after)}</ins>{" "}
       {isAmount && <small>{`${to < from ? "−" : "+"}${percent(Math.abs(to - from) / from)}`}</small>}
     </>
   );

@@ -56,8 +56,13 @@ export function Line({ text, long }: { text: string; long?: boolean }) {
   );
 }
 
-const PREVIEW_LENGTH = 240;
+const MAX_INLINE_LENGTH = 240;
 const MAX_VALUE_LENGTH = 100_000;
+
+/** Crawled text on as many lines as it needs. */
+export function Wrapped({ text }: { text: string }) {
+  return <bdi class="text">{legible(text, 2 * MAX_INLINE_LENGTH)}</bdi>;
+}
 
 export const isMissing = (value: unknown): boolean => value === null || value === undefined;
 
@@ -77,19 +82,12 @@ export function Cell({ value }: { value: unknown }) {
   return isMissing(value) ? <NoValue /> : <Line text={textOf(value)} />;
 }
 
-/** An extracted value in full. A long one unfolds. */
+/** An extracted value in full. A long one scrolls. */
 export function Value({ value }: { value: unknown }) {
   if (isMissing(value)) return <NoValue />;
   const text = textOf(value);
-  if (text.length <= PREVIEW_LENGTH) return <bdi class="text">{legible(text)}</bdi>;
-  return (
-    <details>
-      <summary>
-        <bdi>{legible(text, PREVIEW_LENGTH / 2)}</bdi>
-      </summary>
-      <pre class="tall">{legible(textOf(value, 2), MAX_VALUE_LENGTH)}</pre>
-    </details>
-  );
+  if (text.length <= MAX_INLINE_LENGTH) return <Wrapped text={text} />;
+  return <pre class="tall">{legible(textOf(value, 2), MAX_VALUE_LENGTH)}</pre>;
 }
 
 /** A link to the crawled site itself, if the URL is one that a browser may safely follow. */
@@ -104,11 +102,7 @@ export function SiteLink({ url, children }: { url: string; children: Child }) {
 
 export function PageLink({ job, url, wrap }: { job: string; url: string; wrap?: boolean }) {
   const text = withoutScheme(url);
-  return (
-    <a href={pagePath(job, url)}>
-      {wrap ? <Value value={text.slice(0, PREVIEW_LENGTH)} /> : <Line text={text} long />}
-    </a>
-  );
+  return <a href={pagePath(job, url)}>{wrap ? <Wrapped text={text} /> : <Line text={text} long />}</a>;
 }
 
 export function ResultLink({ job, resultKey }: { job: string; resultKey: string }) {
