@@ -60,7 +60,7 @@ export function readOrphanAlerts(db: Database, jobId: number, fields: string[], 
 
 const MAX_EXAMPLES = 5;
 /** Pages looked at in each state: the newest and the oldest, since a site is crawled section by section. */
-const SEARCHED = 2500;
+const SEARCHED = 1500;
 
 export type Symptom = Pick<AlertRow, "domain" | "field" | "strategy">;
 

@@ -17,7 +17,7 @@ export function announceRun(job: JobRow, run: number, now: number): SQL[] {
   return [
     sql`INSERT INTO deliveries (job_id, type, created_at, due_at, subject)
       SELECT job_id, 'run.finished', ${now}, ${now}, json_object('run', json_object(
-        'number', number, 'kind', kind, 'state', state,
+        'number', number, 'kind', kind, 'state', state, 'applies', json(coalesce(replay -> 'apply', 'true')),
         'counts', json_object('pending', 0, 'leased', 0, 'saved', saved, 'unchanged', unchanged,
           'failed', failed, 'skipped', skipped),
         'deferred', 0, 'reasons', json(reasons), 'stoppedBy', json(stopped_by), 'sitemapErrors', json(sitemap_errors),

@@ -11,6 +11,7 @@ beforeEach(async () => {
 
 const list = (path) => pawl.list(`/v1/jobs/shop/${path}`);
 const raw = async (query) => (await pawl.request("GET", `/v1/jobs/shop/raw?${query}`)).text();
+const CAPTCHA = '<title>Are you a robot?</title><p>Please verify you are human.</p><div class="g-recaptcha"></div>';
 const WITH_SHOWN = { fields: { ...BY_CSS.fields, shown: ".price" } };
 
 describe("after three runs with different prices", () => {
@@ -53,14 +54,15 @@ describe("after three runs with different prices", () => {
   });
 });
 
-it("keeps events for redirected, retried, failed and skipped attempts, and a bounded body as evidence", async () => {
+it("keeps events for redirected, failed, blocked and skipped attempts, and bounded bodies as evidence", async () => {
   const site = await startSite({
     "/robots.txt": { headers: { "content-type": "text/plain" }, body: "User-agent: *\nDisallow: /private" },
     "/old": { status: 301, headers: { location: "/new" } },
+    "/wall": CAPTCHA,
     "/new": PAGES.element(1),
     "/down": { status: 500, body: "The database is away", padTo: 3_000_000 },
   });
-  await pawl.crawl({ name: "shop", urls: ["/old", "/down", "/private"].map(site.url), extract: BY_CSS });
+  await pawl.crawl({ name: "shop", urls: ["/old", "/down", "/wall", "/private"].map(site.url), extract: BY_CSS });
 
   expect((await list(`events?url=${site.url("/old")}`))[0]).toMatchObject({
     ...{ type: "fetched", run: 1, status: 200, finalUrl: site.url("/new") },
@@ -72,6 +74,8 @@ it("keeps events for redirected, retried, failed and skipped attempts, and a bou
     { type: "failed", reason: "http_status", status: 500, tries: 2 },
   ]);
   expect(await list(`events?url=${site.url("/private")}`)).toMatchObject([{ type: "skipped", reason: "robots" }]);
+  expect((await list(`events?url=${site.url("/wall")}`)).at(-1)).toMatchObject({ type: "failed", reason: "blocked" });
+  expect(await raw(`url=${site.url("/wall")}&run=1&failed=true`)).toBe(CAPTCHA);
   const evidence = await raw(`url=${site.url("/down")}&run=1&failed=true`);
   expect(evidence).toMatch(/^The database is away/);
   expect(evidence.length).toBeLessThan(1_000_000);

@@ -1,3 +1,4 @@
+import { env } from "cloudflare:workers";
 import { sql } from "drizzle-orm";
 import { Webhook } from "standardwebhooks";
 import { beforeEach, describe, expect, it } from "vitest";
@@ -10,6 +11,7 @@ import { deliverWebhooks } from "../../../src/monitor/webhooks/deliver";
 import { MAX_TRIES } from "../../../src/monitor/webhooks/retry";
 import { listAlerts } from "../../../src/store/alerts";
 import { NO_PAGES, writeResults } from "../../../src/store/commit";
+import { Database } from "../../../src/store/database";
 import { listFills } from "../../../src/store/fills";
 import { addFills, expireMonitorRows, purgeMonitorRows } from "../../../src/store/monitor-hooks";
 import { listDeliveries, nextDeliveryAt } from "../../../src/store/outbox";
@@ -81,6 +83,41 @@ describe("watching a job's rows", () => {
     await watchToTheEnd(mended);
     expect(await listAlerts(db, id, { ...ALL, open: true })).toEqual([]);
     expect(await listDeliveries(db, id, ALL)).toHaveLength(900);
+  });
+
+  it("writes one row for a flush, and reads no more of a large job than of a small one", async () => {
+    async function costs(domains, runs) {
+      const { id } = await storeJob({ extract });
+      for (let run = 0; run < runs; run++) await wholeRun(id, domains, null, page({ css: 1 }));
+      const { job, run } = await sample(id, domains, page({ css: 1 }), page({ css: 1 }));
+      const metered = async (work) => {
+        const rows = { read: 0, written: 0 };
+        const batch = async (statements) => {
+          const replies = await env.DB.batch(statements);
+          for (const { meta } of replies) {
+            rows.read += meta.rows_read;
+            rows.written += meta.rows_written;
+          }
+          return replies;
+        };
+        await work(new Database({ prepare: (query) => env.DB.prepare(query), batch }));
+        return rows;
+      };
+      return {
+        flush: await metered((db) =>
+          db.batch(addFills(id, run.number, new Map([["site1.example", { "i::price": 1 }]]))),
+        ),
+        look: await metered((db) => watchFills({ db, clock }, job, run, false)),
+        close: await metered((db) => watchFills({ db, clock }, job, run, true)),
+        latest: await metered((db) => listFills(db, id, { runs: "latest", limit: 20 })),
+        history: await metered((db) => listFills(db, id, { runs: "all", limit: 20 })),
+        expiry: await metered((db) => db.batch(expireMonitorRows(id, 0, 20))),
+      };
+    }
+    const small = await costs(210, 1);
+    const large = await costs(700, 3);
+    expect(large.flush.written).toBe(1);
+    for (const [name, { read }] of Object.entries(large)) expect(read, name).toBeLessThanOrEqual(small[name].read + 10);
   });
 
   it("expires history but not the present, and purges everything", async () => {
