@@ -4,7 +4,8 @@ import { afterAll, expect, it } from "vitest";
 import { PRODUCTS } from "../../src/cli/demo/catalogue";
 import { cleanUp, ROOT, runPawl, tempFolder } from "../support/pawl-process";
 
-afterAll(cleanUp);
+// Three node_modules take a while to remove.
+afterAll(cleanUp, 400_000);
 
 const SHIPPED = ["src", "migrations", "docs", "package.json", "package-lock.json", "tsconfig.json", "wrangler.toml"];
 const env = {

@@ -132,7 +132,7 @@ export async function built(name) {
   if (file !== shipped && isCurrent(file)) return file;
 
   const startedAt = Date.now();
-  const { build } = await import("esbuild");
+  const { build, stop } = await import("esbuild");
   const { outputFiles, metafile } = await build({
     ...BUNDLES[name],
     plugins: [leaveInPlace(file === shipped), ...(BUNDLES[name].plugins ?? [])],
@@ -146,7 +146,7 @@ export async function built(name) {
     metafile: true,
     write: false,
     logLevel: "silent",
-  });
+  }).finally(stop); // Or its process would idle beside a server for days.
   const sources = Object.keys(metafile.inputs).filter((path) => /^(src\/|package\.json)/.test(path));
   const inputs = ["src/cli/boot/build.js", ...sources];
   const editedMeanwhile = inputs.some((input) => statSync(join(root, input)).mtimeMs >= startedAt);
