@@ -130,6 +130,11 @@ export const Spec = z
   })
   .meta({ id: "Spec" });
 
+/** A spec as it is sent, which may be a job file just as it was saved. */
+export const JobFile = Spec.extend({ $schema: z.string().optional().describe("For editors. It is not stored.") }).meta({
+  id: "JobFile",
+});
+
 export type Spec = z.infer<typeof Spec>;
 export type SpecInput = z.input<typeof Spec>;
 

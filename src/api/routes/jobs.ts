@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Job, listOf } from "../../contract/shapes";
-import { JobName, Spec } from "../../contract/spec";
+import { JobFile, JobName, type Spec } from "../../contract/spec";
 import type { Runtime } from "../../crawl/runtime";
 import { send } from "../../dispatch/advance";
 import { leaveGates } from "../../dispatch/close";
@@ -55,14 +55,14 @@ export const jobRoutes = [
       id: "createJob",
       summary: "Create a job and start its first run",
       query: START,
-      body: Spec,
+      body: JobFile,
       replies: {
         201: { description: "Created.", schema: Job },
         200: { description: "The same spec again.", schema: Job },
       },
     },
     async ({ runtime, query, body }) => {
-      const spec = await body();
+      const { $schema: _schema, ...spec } = await body();
       const starts = [...spec.urls.map(textOfUrl), ...spec.sitemaps];
       if (!spec.name && starts.length === 0)
         throw badInput([{ path: "urls", message: "Give `urls`, `sitemaps` or both" }]);
@@ -76,12 +76,12 @@ export const jobRoutes = [
       id: "putJob",
       summary: "Create a job, or replace its spec",
       query: START,
-      body: Spec,
+      body: JobFile,
       replies: { 201: { description: "Created.", schema: Job }, 200: { description: "Replaced.", schema: Job } },
     },
     async ({ runtime, params, query, body }) => {
       const { name } = validate(z.object({ name: JobName }), params);
-      const spec = await body();
+      const { $schema: _schema, ...spec } = await body();
       if (spec.name && spec.name !== name)
         throw badInput([{ path: "name", message: `The path names the job "${name}"` }]);
       return save(runtime, name, spec, query.start ?? true, true);
