@@ -1,0 +1,57 @@
+import { fieldsOf } from "../site/pages";
+import { type SiteLog, type SitePlan, startSite } from "../site/site";
+import { usageOf } from "../usage";
+import type { Crawler } from "./crawler";
+
+export type Lap = SiteLog & {
+  /** From the command to its first request. */
+  startSeconds: number;
+  /** From its first request until all is stored. */
+  seconds: number;
+  cpuSeconds: number;
+  memoryMb: number;
+  results: number;
+  /** It requested every page, and, where the right values are known, has exactly those. */
+  sound: boolean;
+};
+
+/** Runs one crawler on a site of its own, and measures it from outside: the same way for all. */
+export async function race(crawler: Crawler, plan: SitePlan): Promise<Lap> {
+  const site = await startSite(plan);
+  const real = Array.isArray(plan.kind);
+  const launchedAt = performance.now();
+  const crawl = await crawler.start({
+    urls: real ? site.everyUrl() : site.homes,
+    hosts: plan.hosts,
+    pages: real ? "real" : "generated",
+  });
+  try {
+    await Promise.race([site.contacted, crawl.finished]);
+    const startedAt = performance.now();
+    const before = usageOf(crawl.pid);
+    await crawl.finished;
+    const seconds = (performance.now() - startedAt) / 1000;
+    const after = usageOf(crawl.pid);
+
+    const found = await crawl.found();
+    const log = await site.log();
+    const byUrl = new Map(found.map((each) => [each.url, each]));
+    const isRight = (url: string, at: number) => {
+      const { name, price } = fieldsOf(at % plan.hosts, Math.floor(at / plan.hosts));
+      return byUrl.get(url)?.name === name && byUrl.get(url)?.price === price;
+    };
+    const total = plan.hosts * plan.pages;
+    return {
+      ...log,
+      startSeconds: (startedAt - launchedAt) / 1000,
+      seconds,
+      cpuSeconds: after.cpuSeconds - before.cpuSeconds,
+      memoryMb: after.memoryMb,
+      results: found.length,
+      sound: log.requests >= total && (real || (found.length === total && site.everyUrl().every(isRight))),
+    };
+  } finally {
+    await crawl.stop();
+    site.stop();
+  }
+}
