@@ -142,11 +142,12 @@ function addAliases(jobId: number, aliases: Alias[]): SQL[] {
   }));
   return [
     ...insertRows(pages, rows, { onConflict: "ignore" }),
+    // Without the LIMIT, SQLite flattens the subquery and scans every page.
     ...jsonParts(aliases.filter((alias) => alias.redirect)).map(
       (part) => sql`UPDATE pages SET same_as = ended.pageUrl FROM (
           SELECT p.id, a.value ->> 'pageUrl' AS pageUrl
           FROM json_each(${part}) a CROSS JOIN pages p ON p.job_id = ${jobId} AND p.url = a.value ->> 'url'
-          WHERE p.state = 'pending' AND p.copy IS NULL) ended
+          WHERE p.state = 'pending' AND p.copy IS NULL LIMIT -1) ended
         WHERE pages.id = ended.id`,
     ),
   ];
