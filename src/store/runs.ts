@@ -72,10 +72,24 @@ function endRun(job: JobRow, number: number, state: SQL, now: number): SQL[] {
   ];
 }
 
+/** An heir leaves a result's line when its lease is made. If that lease is never worked, it must get its place back. */
+function requeueHeirs(jobId: number): SQL {
+  return sql`UPDATE results SET claims = json_insert(claims, '$[#]', heir.id), rev = rev + 1 FROM (
+      SELECT p.id, r.key FROM (SELECT work FROM leases WHERE ${leasesOfJob(jobId)} AND kind = 'inherit') l
+      CROSS JOIN json_each(l.work) w CROSS JOIN pages p ON p.id = w.value CROSS JOIN json_each(p.extraction, '$.keys') k
+      CROSS JOIN results r ON r.job_id = ${jobId} AND r.key = k.value
+      WHERE r.vacancy IS NOT NULL AND p.id NOT IN (SELECT value FROM json_each(r.claims)) GROUP BY r.key) heir
+    WHERE results.job_id = ${jobId} AND results.key = heir.key`;
+}
+
 /** Unfinished pages count as skipped in this run, and keep their rows as they are for the next. */
 export function cancelRun(job: JobRow, number: number, now: number): SQL[] {
   const left = sql`(SELECT max(0, remaining) FROM jobs WHERE id = ${job.id})`;
   return [
+    requeueHeirs(job.id),
+    // Nothing else records that these pages' links are to be found again, so the next run looks at every copy.
+    sql`UPDATE jobs SET scanned_version = '' WHERE id = ${job.id}
+      AND EXISTS (SELECT 1 FROM leases WHERE ${leasesOfJob(job.id)} AND kind = 'rescan')`,
     sql`DELETE FROM leases WHERE ${leasesOfJob(job.id)}`,
     sql`UPDATE runs SET skipped = skipped + ${left}, reasons = ${addCounts(sql`reasons`, sql`json_object('cancelled', ${left})`)}
       WHERE ${theRun({ jobId: job.id, number })}`,
