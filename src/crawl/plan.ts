@@ -91,8 +91,7 @@ class Planner {
       if (kind !== "fetch" && !isDue(page, run) && isDue({ ...page, ...row }, run)) commit.pageCounts.remaining++;
     }
     for (const difference of visit.comparison?.differences ?? []) commit.differences.push(difference);
-    for (const link of visit.onward?.within ?? []) commit.links.push(link);
-    for (const link of visit.onward?.beyond ?? []) commit.beyond.push(link);
+    this.follow(page, visit);
     commit.aliases.push(...(visit.aliases ?? []));
   }
 
@@ -107,6 +106,16 @@ class Planner {
     const beyond = unfamiliar(context.run, commit.beyond);
     const object = refs > 0 ? { name: draft.name, refs } : null;
     return { commit: { ...commit, results, links, beyond, object }, displaced: this.displaced };
+  }
+
+  /** A shorter way to the page may have turned up since it was leased, which brings its links as much nearer. */
+  private follow(page: PageRow, { page: leased, onward }: Visit): void {
+    const nearer = leased.depth - page.depth;
+    const maxDepth = this.context.rules.follow?.maxDepth ?? 0;
+    for (const found of [...(onward?.within ?? []), ...(onward?.beyond ?? [])]) {
+      const link = nearer > 0 ? { ...found, depth: found.depth - nearer } : found;
+      (link.depth > maxDepth ? this.commit.beyond : this.commit.links).push(link);
+    }
   }
 
   private apply(page: PageRow, visit: Visit, { items, ...marks }: Reading, events: BareEvent[]): StoredExtraction {

@@ -88,7 +88,7 @@ export function topUp(jobId: number, run: number, sourceId: number, limits: Limi
       SELECT ${jobId}, ${run}, 'rescan', '', 1, json_group_array(p.id) FROM ${entries} CROSS JOIN pages p ON ${pageOf(jobId)}
       WHERE p.depth > e.value ->> 'depth' AND p.copy IS NOT NULL GROUP BY e.key / 25`,
     // Without the LIMIT, SQLite flattens the subquery and scans every page.
-    sql`UPDATE pages SET depth = better.depth, meta = better.meta FROM (
+    sql`UPDATE pages SET depth = better.depth, meta = better.meta, rev = rev + 1 FROM (
         SELECT p.id, min(p.depth, e.value ->> 'depth') AS depth, coalesce(e.value -> 'meta', p.meta) AS meta
         FROM ${entries} CROSS JOIN pages p ON ${pageOf(jobId)} WHERE ${IMPROVES} LIMIT -1) better
       WHERE pages.id = better.id`,
