@@ -13,18 +13,29 @@ import type { Onward } from "./visit";
 export const isStart = (page: PageRow): boolean => page.via === "list" || page.via === "import";
 
 /** Without `items`, a numbered page has something new if it links to an unknown page, or else if its values differ. */
-async function showsNews({ runtime, job }: Shift, page: PageRow, { reading }: Read, links: Onward): Promise<boolean> {
+async function showsNews(shift: Shift, page: PageRow, { reading }: Read, links: Onward): Promise<boolean> {
+  const { runtime, job } = shift;
   if (isStart(page)) return true;
   if (page.via !== "counter" || reading.hollow) return false;
   if (links.within.length > 0) return persist(runtime, () => anyUnknown(runtime.db, job.id, links.within));
-  const previous = await persist(runtime, () =>
+  return reading.items.length > 0 && (await previousOf(shift, page))?.extraction?.digest !== reading.digest;
+}
+
+function previousOf({ runtime, job }: Shift, page: PageRow): Promise<PageRow | undefined> {
+  return persist(runtime, () =>
     findPage(runtime.db, job.id, canonicalise(page.foundOn ?? "", job.rules.canonical) ?? ""),
   );
-  return reading.items.length > 0 && previous?.extraction?.digest !== reading.digest;
+}
+
+/** Some sites answer every number past the end with their last page, and offer one more. */
+async function repeatsPrevious(shift: Shift, page: PageRow, { gist }: Read["reading"]): Promise<boolean> {
+  if (!gist || (page.via !== "next" && page.via !== "counter")) return false;
+  return (await previousOf(shift, page))?.extraction?.gist === gist;
 }
 
 /** Where the crawl goes from a page that ended at `finalUrl`. */
 export async function onwardFrom(shift: Shift, page: PageRow, finalUrl: string, read: Read): Promise<Onward> {
+  if (await repeatsPrevious(shift, page, read.reading)) return { within: [], beyond: [] };
   const scope = isStart(page) ? shift.scope(page.site, siteOf(finalUrl)) : shift.scope(page.site);
   const from = { url: finalUrl, depth: page.depth };
   const links = linkEntries({ ...read.extraction, counted: null }, from, scope);

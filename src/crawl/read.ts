@@ -6,6 +6,7 @@ import type { Rules } from "../contract/spec";
 import { type Decoded, decodeBody } from "../fetch/decode";
 import { canonicalise } from "../frontier/canonical";
 import { domainOf } from "../frontier/domain";
+import { gistOf } from "./gist";
 import { answerQuestions, type Inquiry } from "./model";
 import { parse } from "./parse";
 import type { Runtime } from "./runtime";
@@ -67,6 +68,8 @@ export async function readPage(
   const reading: Reading = { items };
   if (extraction.hollow) reading.hollow = true;
   if (extraction.counted) reading.digest = fingerprint(items.map((item) => item.data));
+  const gist = gistOf(page.url, extraction);
+  if (gist) reading.gist = gist;
   if (asks && settings.model) reading.model = settings.model.name;
   if (hashes.length > 0) reading.answers = hashes;
   if (open.length > 0) reading.openQuestions = true;

@@ -14,7 +14,7 @@ import type { AttemptRow, Copy, DifferenceRow, PageRow, StoredExtraction } from 
 /** What extraction made of a page's bytes. */
 export type Reading = { items: Item[] } & Pick<
   StoredExtraction,
-  "digest" | "model" | "answers" | "hollow" | "openQuestions"
+  "digest" | "gist" | "model" | "answers" | "hollow" | "openQuestions"
 >;
 
 /** `counted` is the next page by number, which is followed only if this page owns an item. */
