@@ -5,7 +5,7 @@ import { watchFills } from "../monitor/drift/watch";
 import { fetches } from "../store/due";
 import { ifJobUnchanged, updateJob } from "../store/jobs";
 import { closeRunIfDone } from "../store/runs";
-import { pruneSources } from "../store/sources";
+import { anyOnlyBeyond, pruneSources } from "../store/sources";
 import { type Active, domainsOfJob } from "../store/survey";
 import { type Settling, settleVacancies } from "./settle";
 import { discoveryVersion, startOwedRun } from "./start";
@@ -29,7 +29,8 @@ async function limitsReached(
   const pages = await pruneSources(db, job.id, ["list", "links", "sitemap"]);
   const depth = await pruneSources(db, job.id, ["beyond"]);
   if (pages === "more" || depth === "more" || (pages === "none" && sitemapsUnread)) return null;
-  return [...(pages === "left" ? (["max_pages"] as const) : []), ...(depth === "left" ? (["max_depth"] as const) : [])];
+  const tooDeep = depth === "left" && (pages === "none" || (await anyOnlyBeyond(db, job.id)));
+  return [...(pages === "left" ? (["max_pages"] as const) : []), ...(tooDeep ? (["max_depth"] as const) : [])];
 }
 
 /** One bounded step towards closing a run that has no work left. Says whether it is closed. */

@@ -8,6 +8,7 @@ import type { SourceKind } from "./schema";
 const ENTRIES_PER_SOURCE = 500;
 /** The backlog is summed over this many sources at most, so that polling stays cheap. */
 const SOURCES_SUMMED = 500;
+const SOURCES_COMPARED = 200;
 
 export const ADMITTED_KINDS = sql`kind IN ('list', 'links', 'sitemap')`;
 
@@ -113,6 +114,17 @@ export async function pruneSources(
   const [head] = (replies.at(-1) ?? []) as SourceHead[];
   if (!head) return "none";
   return heads.some(({ id }) => id === head.id) ? "left" : "more";
+}
+
+/** Whether some unknown URL was found only past the depth limit, going by the first sources of each kind. */
+export async function anyOnlyBeyond(db: Database, jobId: number): Promise<boolean> {
+  const entriesOf = (kinds: SQL) =>
+    sql`(SELECT entries FROM sources WHERE job_id = ${jobId} AND ${kinds} LIMIT ${SOURCES_COMPARED}) s, json_each(s.entries) e`;
+  const rows = await db.all(
+    sql`SELECT 1 FROM ${entriesOf(sql`kind = 'beyond'`)} WHERE ${isUnknown(jobId)}
+      AND e.value ->> 'url' NOT IN (SELECT e.value ->> 'url' FROM ${entriesOf(ADMITTED_KINDS)}) LIMIT 1`,
+  );
+  return rows.length > 0;
 }
 
 /** The kind of source in which a URL waits, looking at a bounded number of them. */
