@@ -7,7 +7,7 @@ import { ENGINE_VERSION, extractorVersion } from "../extract/version";
 import { updateJob } from "../store/jobs";
 import { insertRun } from "../store/runs";
 import type { JobRow, Replay } from "../store/schema";
-import { addSitemaps, forgetSitemaps, retryFailedSitemaps } from "../store/sitemaps";
+import { addSitemaps, dropUnnamedSitemaps, forgetSitemaps, retryFailedSitemaps } from "../store/sitemaps";
 import { forgetBeyond } from "../store/sources";
 import { nextOccurrence } from "./schedule";
 
@@ -22,6 +22,7 @@ export function discoveryVersion({ scope, follow, canonical }: Rules): string {
 
 export function startFetching(job: JobRow, kind: "crawl" | "retry" | "refresh", now: number): SQL[] {
   const { rules } = job;
+  const named = rules.sitemaps.flatMap((url) => sitemapAt(url));
   const rediscovers = job.scannedVersion !== discoveryVersion(rules);
   return [
     ...(kind === "refresh" || rediscovers
@@ -29,10 +30,8 @@ export function startFetching(job: JobRow, kind: "crawl" | "retry" | "refresh", 
       : kind === "retry"
         ? [retryFailedSitemaps(job.id)]
         : []),
-    ...addSitemaps(
-      job.id,
-      rules.sitemaps.flatMap((url) => sitemapAt(url)),
-    ),
+    dropUnnamedSitemaps(job.id, named),
+    ...addSitemaps(job.id, named),
     ...(rediscovers ? [forgetBeyond(job.id)] : []),
     ...updateJob(job, { wantsCrawl: false }),
     ...insertRun(job, { kind, rules, sweeps: rediscovers && rules.follow !== undefined }, now),

@@ -22,6 +22,12 @@ export function forgetSitemaps(jobId: number): SQL[] {
   ];
 }
 
+/** Forgets the sitemaps that an earlier spec named, if they are still to be read. */
+export function dropUnnamedSitemaps(jobId: number, named: readonly NewSitemap[]): SQL {
+  return sql`DELETE FROM sitemaps WHERE job_id = ${jobId} AND depth = 0 AND state <> 'read'
+    AND url NOT IN (SELECT value FROM json_each(${JSON.stringify(named.map(({ url }) => url))}))`;
+}
+
 export function retryFailedSitemaps(jobId: number): SQL {
   return sql`UPDATE sitemaps SET state = 'pending', tries = 0, due_at = 0, reason = NULL
     WHERE job_id = ${jobId} AND state = 'failed'`;
