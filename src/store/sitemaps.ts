@@ -37,6 +37,14 @@ export function pendingSitemaps(jobId: number, limit: number): SQL {
   return sql`SELECT * FROM sitemaps WHERE job_id = ${jobId} AND state = 'pending' ORDER BY due_at, id LIMIT ${limit}`;
 }
 
+export async function findUnreadSitemap(db: Database, jobId: number): Promise<SitemapRow | undefined> {
+  const [row] = await db.rows(
+    sitemaps,
+    sql`SELECT * FROM sitemaps WHERE job_id = ${jobId} AND state IN ('failed', 'pending') LIMIT 1`,
+  );
+  return row;
+}
+
 export async function readSitemapRow(db: Database, id: number): Promise<SitemapRow | undefined> {
   const [row] = await db.rows(sitemaps, sql`SELECT * FROM sitemaps WHERE id = ${id}`);
   return row;

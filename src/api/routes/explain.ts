@@ -9,6 +9,7 @@ import { judgeUrl } from "../../frontier/scope";
 import { attemptsOfPage, type PageView } from "../../store/page-views";
 import { someSites } from "../../store/pages";
 import type { JobRow } from "../../store/schema";
+import { findUnreadSitemap } from "../../store/sitemaps";
 import { findInSources } from "../../store/sources";
 import { endpoint } from "../endpoint";
 import { type Located, locate, standingOf } from "../locate";
@@ -73,6 +74,11 @@ async function ofStranger(
   const sites = [...new Set([...job.origins.map(siteOf), ...(await someSites(db, job.id))])];
   const verdict = judgeUrl(new URL(href), { rules, sites, now: clock.now() }, rules.follow ? "link" : "sitemap");
   if ("reason" in verdict) return { reason: verdict.reason, detail: `${verdict.detail}.` };
+  const unread = await findUnreadSitemap(db, job.id);
+  if (unread) {
+    const why = unread.reason ? `could not be read (${unread.reason})` : "has not been read yet";
+    return { reason: null, detail: `It is in scope, and may be in the sitemap ${unread.href}, which ${why}.` };
+  }
   const leads = rules.follow
     ? "no list, sitemap or followed link has led to it"
     : "no list or sitemap has it, and the job follows no links";
