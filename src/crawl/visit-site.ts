@@ -111,7 +111,7 @@ export async function visitSite(shift: Shift, page: PageRow, ends: Ends): Promis
   if (copy && page.state === "incomplete" && shift.run.kind === "retry") return reopenQuestions(shift, page, copy);
 
   const outcome = await politeFetch(runtime, {
-    ...shift.request(addressOf(page), page.tries, isStart(page)),
+    ...shift.request(addressOf(page), page.tries, page.via === "list"),
     // A page that must be read again is asked for whole, which spares a trip to the archive.
     validators:
       copy && !needsReading(shift, page)
