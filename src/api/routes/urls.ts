@@ -1,3 +1,4 @@
+import { stripComments } from "jsonc-parser";
 import { z } from "zod";
 import { AddUrls, UrlsAdded } from "../../contract/requests";
 import type { StartUrl } from "../../contract/spec";
@@ -25,10 +26,16 @@ import { wakeDispatcher } from "../wake";
 const RETRY_AFTER_SECONDS = 2;
 
 /** The bytes decide, not the content type, which `curl -d` gets wrong. */
-function urlsOf(bytes: Uint8Array, contentType: string | null): StartUrl[] {
-  const json = contentType?.includes("json") || /^\s*\{/.test(textOf(bytes.subarray(0, 200)));
+function isEnvelope(bytes: Uint8Array): boolean {
+  const start = stripComments(textOf(bytes.subarray(0, 20_000))).trimStart();
+  // JSON Lines begin with a brace too.
+  const [firstLine = ""] = start.split("\n", 1);
+  return start.startsWith("{") && (/"urls"\s*:/.test(firstLine) || !/"url"\s*:/.test(firstLine));
+}
+
+function urlsOf(bytes: Uint8Array): StartUrl[] {
   try {
-    return validate(AddUrls, json ? parseJson(bytes) : { urls: parseUrlList(bytes) }).urls;
+    return validate(AddUrls, isEnvelope(bytes) ? parseJson(bytes) : { urls: parseUrlList(bytes) }).urls;
   } catch (error) {
     throw error instanceof ListError ? badInput([{ path: "urls", message: error.message }]) : error;
   }
@@ -100,7 +107,7 @@ export const urlRoutes = [
     },
     async ({ runtime, request, job }) => {
       await job();
-      const urls = urlsOf(await readBytes(request), request.headers.get("content-type"));
+      const urls = urlsOf(await readBytes(request));
       return Response.json(await untilFresh(async () => addUrls(runtime, await job(), urls)), { status: 202 });
     },
   ),
