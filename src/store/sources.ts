@@ -2,7 +2,7 @@ import { type SQL, sql } from "drizzle-orm";
 import type { Entry } from "../contract/entry";
 import type { Limits } from "../contract/spec";
 import { jsonParts } from "./bulk";
-import type { Database } from "./database";
+import { type Database, guard } from "./database";
 import type { SourceKind } from "./schema";
 
 const ENTRIES_PER_SOURCE = 500;
@@ -139,6 +139,18 @@ export async function findInSources(
       WHERE instr(s.entries, ${JSON.stringify(url)}) AND e.value ->> 'url' = ${url} LIMIT 1`,
   );
   return found ? { kind: found.kind, entry: JSON.parse(found.entry) } : null;
+}
+
+/** Takes a URL that is no page yet out of the user's lists, and leaves an alias of no page to keep links from adding it. */
+export function withdrawUrl(jobId: number, url: string): SQL[] {
+  const kept = sql`json_each(sources.entries) e WHERE e.key >= sources.cursor AND e.value ->> 'url' <> ${url}`;
+  return [
+    guard("stale", sql`NOT EXISTS (SELECT 1 FROM pages WHERE job_id = ${jobId} AND url = ${url})`),
+    sql`UPDATE sources SET cursor = 0, (size, entries) = (SELECT count(*), json_group_array(json(e.value)) FROM ${kept})
+      WHERE job_id = ${jobId} AND kind = 'list' AND instr(entries, ${JSON.stringify(url)})`,
+    sql`DELETE FROM sources WHERE job_id = ${jobId} AND kind = 'list' AND size = 0`,
+    sql`INSERT INTO pages (job_id, url, state, domain, depth, via, site) VALUES (${jobId}, ${url}, 'alias', '', 0, 'list', '')`,
+  ];
 }
 
 export async function anyUnknown(db: Database, jobId: number, entries: readonly Entry[]): Promise<boolean> {

@@ -14,10 +14,10 @@ import { ifJobUnchanged, updateJob } from "../../store/jobs";
 import { retirePage } from "../../store/pages";
 import { readRun } from "../../store/runs";
 import type { JobRow, PageRow } from "../../store/schema";
-import { addSources, frontierLoad } from "../../store/sources";
+import { addSources, findInSources, frontierLoad, withdrawUrl } from "../../store/sources";
 import { parseJson, readBytes, textOf } from "../body";
 import { endpoint } from "../endpoint";
-import { requirePage } from "../locate";
+import { locate, requirePage } from "../locate";
 import { presentRun, runOf } from "../present";
 import { ApiError, badInput, validate } from "../problem";
 import { originsOf } from "../save-job";
@@ -123,7 +123,10 @@ export const urlRoutes = [
     async ({ runtime, job, query }) => {
       await untilFresh(async () => {
         const current = await job();
-        await untrack(runtime, current, await requirePage(runtime, current, query.url));
+        const { page, alias, canonicalUrl } = await locate(runtime, current, query.url);
+        const waits = !page && !alias && canonicalUrl && (await findInSources(runtime.db, current.id, canonicalUrl));
+        if (waits) await runtime.db.batch(withdrawUrl(current.id, canonicalUrl));
+        else await untrack(runtime, current, page ?? (await requirePage(runtime, current, query.url)));
       });
       await wakeDispatcher(runtime);
       return new Response(null, { status: 204 });
