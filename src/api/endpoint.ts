@@ -5,7 +5,7 @@ import type { Runtime } from "../crawl/runtime";
 import { findJob } from "../store/jobs";
 import type { JobRow } from "../store/schema";
 import { parseJson, readBytes } from "./body";
-import { ApiError, validate } from "./problem";
+import { ApiError, badInput, validate } from "./problem";
 
 export type Api = OpenAPIHono<{ Bindings: Runtime }>;
 
@@ -89,6 +89,8 @@ export function endpoint<Query extends z.ZodRawShape = Record<never, never>, Bod
     api.on(definition.method, definition.path.replace(/\{(\w+)\}/g, ":$1"), (context) => {
       const { env: runtime, req } = context;
       const params: Record<string, string> = req.param();
+      const [repeated] = Object.entries(req.queries()).find(([, values]) => values.length > 1) ?? [];
+      if (repeated !== undefined) throw badInput([{ path: repeated, message: "Given more than once" }]);
       return handle({
         runtime,
         params,
