@@ -62,6 +62,7 @@ function describe({
     method,
     path,
     operationId: id,
+    ...(path === "/health" ? { security: [] } : {}),
     summary,
     request: {
       params: z.object(Object.fromEntries(params)),
