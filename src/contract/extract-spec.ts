@@ -1,7 +1,11 @@
 import { z } from "zod";
 
 const text = z.string().min(1).max(4000);
-export const Globs = z.array(text).max(200);
+const glob = text.regex(
+  /^(?:[/*]|[Hh][Tt][Tt][Pp][Ss]?:\/\/)/,
+  "A glob matches the whole path, so it starts with / or *, or with // and a host",
+);
+export const Globs = z.array(glob).max(200);
 
 export const FIELD_TYPES = ["text", "html", "markdown", "number", "price", "boolean", "date", "url"] as const;
 export type FieldType = (typeof FIELD_TYPES)[number];
