@@ -100,9 +100,16 @@ export function expireChanges(jobId: number, cutoff: number, limit: number): SQL
     AND seq IN (SELECT seq FROM changes WHERE job_id = ${jobId} ORDER BY seq LIMIT ${limit}) RETURNING 1`;
 }
 
+/** As a range of the key, since SQLite matches `IN` on a row value of mixed types by its first column alone. */
+export function dropDifferences(jobId: number, where: SQL, limit: number): SQL {
+  return sql`DELETE FROM differences WHERE job_id = ${jobId} AND (run, key, field) <= (
+    SELECT run, key, field FROM (
+      SELECT run, key, field FROM differences WHERE job_id = ${jobId} AND ${where} ORDER BY run, key, field LIMIT ${limit})
+    ORDER BY run DESC, key DESC, field DESC LIMIT 1) RETURNING 1`;
+}
+
 export function expireDifferences(jobId: number, cutoff: number, limit: number): SQL {
-  return sql`DELETE FROM differences WHERE (job_id, run, key, field) IN (SELECT job_id, run, key, field FROM differences
-    WHERE job_id = ${jobId} AND run <= ${lastRunBefore(jobId, sql`finished_at`, cutoff)} LIMIT ${limit}) RETURNING 1`;
+  return dropDifferences(jobId, sql`run <= ${lastRunBefore(jobId, sql`finished_at`, cutoff)}`, limit);
 }
 
 /** The newest source stays, so that runs still report that `maxDepth` left pages out. */

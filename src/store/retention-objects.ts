@@ -3,6 +3,7 @@ import { each } from "./bulk";
 import type { Database } from "./database";
 import { leasesOfJob } from "./leases";
 import { purgeMonitorRows } from "./monitor-hooks";
+import { dropDifferences } from "./retention-history";
 
 /** The rows of objects that nothing refers to any more. Without its row an object is an orphan. */
 export async function findUnusedObjects(db: Database, jobId: number, after: string, limit: number) {
@@ -31,29 +32,29 @@ export async function findOrphans(db: Database, jobId: number, listed: Listed[])
   return rows.map((row) => row.name);
 }
 
-/** Each table of a job's rows, with the columns of its key. */
-const KEYS = {
-  attempts: "page_id, run",
-  results: "job_id, key",
-  pages: "id",
-  changes: "job_id, seq",
-  differences: "job_id, run, key, field",
-  answers: "job_id, hash",
-  objects: "job_id, name",
-  sitemaps: "id",
-  sources: "id",
-  start_urls: "job_id, part",
-  domains: "domain, job_id",
-  runs: "job_id, number",
+/** Tables whose key is unique by itself, and those where it is unique within a job. */
+const OWN_KEYS = { attempts: "page_id, run", pages: "id", sitemaps: "id", sources: "id" };
+const KEYS_IN_JOB = {
+  results: "key",
+  changes: "seq",
+  answers: "hash",
+  objects: "name",
+  start_urls: "part",
+  domains: "domain",
+  runs: "number",
 };
 
 /** Frees up to `limit` rows of each table. Each statement returns a row for each that it deleted. */
 export function purgeRows(jobId: number, limit: number): SQL[] {
-  return [
-    ...Object.entries(KEYS).map(
-      ([table, key]) => sql`DELETE FROM ${sql.raw(table)} WHERE (${sql.raw(key)}) IN (
+  const purge = (keys: Record<string, string>, scope: SQL) =>
+    Object.entries(keys).map(
+      ([table, key]) => sql`DELETE FROM ${sql.raw(table)} WHERE ${scope} AND (${sql.raw(key)}) IN (
         SELECT ${sql.raw(key)} FROM ${sql.raw(table)} WHERE job_id = ${jobId} LIMIT ${limit}) RETURNING 1`,
-    ),
+    );
+  return [
+    ...purge(OWN_KEYS, sql`true`),
+    ...purge(KEYS_IN_JOB, sql`job_id = ${jobId}`),
+    dropDifferences(jobId, sql`true`, limit),
     ...purgeMonitorRows(jobId, limit),
   ];
 }

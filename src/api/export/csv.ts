@@ -13,7 +13,8 @@ function cell(value: unknown): string {
   if (value === null || value === undefined) return "";
   const plain = typeof value === "string" ? value : JSON.stringify(value);
   const inert = FORMULA_START.test(plain) && !NEGATIVE_NUMBER.test(plain) ? `'${plain}` : plain;
-  const text = inert.length > MAX_CELL_LENGTH ? `${inert.slice(0, MAX_CELL_LENGTH - 1).toWellFormed()}…` : inert;
+  const text =
+    inert.length > MAX_CELL_LENGTH ? `${inert.slice(0, MAX_CELL_LENGTH - 1).replace(/[\ud800-\udbff]$/, "")}…` : inert;
   // Where Excel splits on semicolons or tabs, what follows one would start a cell of its own.
   return /[",;\t\r\n]|^\s|\s$/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
