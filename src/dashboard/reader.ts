@@ -1,4 +1,4 @@
-import type { Issue, Job, List, Problem } from "../contract/shapes";
+import type { Issue, Job, List, Problem, Run } from "../contract/shapes";
 import { type Query, withQuery } from "./paths";
 
 /** Calls the JSON API with the visitor's authority. */
@@ -58,8 +58,15 @@ export class Reader {
   }
 
   /** Without its list of URLs, which may be long. */
-  job(name: string): Promise<Job> {
-    return this.get(jobRoute(name), { urls: false });
+  async job(name: string): Promise<Job> {
+    return this.pastPreviews(await this.get<Job>(jobRoute(name), { urls: false }));
+  }
+
+  /** A finished preview changed nothing, so it must not hide how the run before it went. */
+  async pastPreviews(job: Job): Promise<Job> {
+    if (!job.run?.finishedAt || job.run.applies) return job;
+    const { items } = await this.list<Run>(jobRoute(job.name, "/runs"), { order: "desc" });
+    return { ...job, run: items.find(({ applies }) => applies) ?? job.run };
   }
 
   async send<T>(method: "POST" | "PUT", path: string, json?: unknown): Promise<T> {
@@ -68,7 +75,7 @@ export class Reader {
     return (await this.response(path, {}, { method, ...body })).json<T>();
   }
 
-  async remove(path: string, query?: Query): Promise<void> {
-    await (await this.response(path, query, { method: "DELETE" })).body?.cancel();
+  async remove(path: string): Promise<void> {
+    await (await this.response(path, {}, { method: "DELETE" })).body?.cancel();
   }
 }

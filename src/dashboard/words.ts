@@ -41,7 +41,8 @@ export function legible(text: string, maxLength = Number.POSITIVE_INFINITY): str
   return cut.toWellFormed().replace(CONTROL, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
-export const withoutScheme = (url: string): string => url.replace(/^https?:\/\//, "");
+/** A key that is made of a URL also loses its domain, which the URL repeats. */
+export const withoutScheme = (text: string): string => text.replace(/^(?:[^/:]+:)?https?:\/\//, "");
 
 /** What each reason means, and what the user can do about it. */
 export const REASON_ADVICE: Record<Reason, string> = {

@@ -4,6 +4,7 @@ import { SAMPLE_HEADER } from "../pace";
 export const LIVE_SCRIPT = `
 const BUSY_MS = 1000;
 const IDLE_MS = 10000;
+const PATIENCE_MS = 30000;
 const RATE_WINDOW_MS = 15000;
 
 const main = document.querySelector("main");
@@ -45,15 +46,25 @@ function patch(old, fresh) {
   for (const node of olds.slice(next)) node.remove();
 }
 
+/** The browser's own anchoring holds what is at the top of the window still, which may not be what has the focus. */
+function holdingFocusStill(change) {
+  const focused = document.activeElement;
+  const { top } = focused.getBoundingClientRect();
+  const inView = scrollY > 0 && top >= 0 && top < innerHeight;
+  change();
+  if (inView && focused.isConnected) scrollBy(0, focused.getBoundingClientRect().top - top);
+}
+
 async function update() {
   if (document.hidden) return;
   try {
     const response = await fetch(location.origin + location.pathname + location.search, {
       headers: { "${SAMPLE_HEADER}": samples[0]?.sample ?? "" },
+      signal: AbortSignal.timeout(PATIENCE_MS),
     });
     if (response.status >= 500) throw new Error(response.statusText);
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
-    patch(main, page.querySelector("main"));
+    holdingFocusStill(() => patch(main, page.querySelector("main")));
     document.title = page.title;
     lost.hidden = true;
   } catch {

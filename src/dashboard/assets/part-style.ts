@@ -23,8 +23,10 @@ export const PART_STYLE = `
 .figures a { color: inherit }
 .dot::before { content: ""; display: inline-block; width: 0.5rem; height: 0.5rem; margin-right: 0.35rem; border-radius: 2px; background: var(--fill) }
 .facts { display: grid; grid-template-columns: max-content 1fr; gap: 0.35rem 1.25rem }
+.manual .facts { grid-template-columns: 2.5rem 1fr }
 .facts dt { color: var(--quiet) }
-.lines { display: grid; gap: 0.5rem; padding: 0; list-style: none }
+.lines { display: grid; gap: 0.6rem; padding: 0; list-style: none }
+.lines .row { row-gap: 0 }
 
 .scroll { position: relative; overflow-x: auto; outline-offset: -2px }
 table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums }
@@ -38,7 +40,7 @@ tbody th { font-weight: 500; white-space: nowrap }
 .slim { width: 1%; white-space: nowrap }
 .prose { min-width: 14rem; overflow-wrap: anywhere }
 .clip { display: block; width: max-content; max-width: 17rem; overflow: hidden; text-overflow: ellipsis; white-space: nowrap }
-.clip.long { max-width: min(28rem, 70vw) }
+.clip.long { max-width: min(34rem, 70vw) }
 .text { white-space: pre-wrap; overflow-wrap: anywhere }
 .tall { max-height: 20rem; overflow-y: auto }
 del, ins { padding: 0.05rem 0.3rem; border-radius: 4px; background: color-mix(in srgb, var(--fill) 14%, var(--card)); text-decoration: none }
@@ -60,7 +62,7 @@ td > .bar { margin-block: 0.4rem 0.3rem }
 .meter { width: 100%; height: 1rem; overflow: visible }
 .meter .track { fill: var(--well) }
 .meter .level { fill: var(--fill) }
-.meter .lost { fill: var(--fill); opacity: 0.25 }
+.meter .lost { fill: none; stroke: var(--fill); stroke-dasharray: 3 3 }
 .meter line { stroke: var(--ink); stroke-width: 2 }
 .spark { width: 7rem; height: 1.25rem; overflow: visible }
 .spark polyline { fill: none; stroke: var(--fill); stroke-width: 1.5 }
@@ -79,11 +81,14 @@ td > .bar { margin-block: 0.4rem 0.3rem }
 .manual > nav a { color: inherit }
 .manual > nav h2:not(:first-child) { margin-top: 1rem }
 .method { display: inline-block; width: 3.2rem; color: var(--tone); font-weight: 700 }
-.type { width: 36%; min-width: 9rem }
+.manual tbody th { width: 24% }
+.type { width: 34%; min-width: 9rem }
 .card:target { border-color: var(--accent) }
 .card { scroll-margin-top: 1rem }
 
 @media (max-width: 56rem) {
+  .figures { column-gap: 1rem }
+  .prose { min-width: 8.5rem }
   .manual { grid-template-columns: 1fr }
   .manual > nav { position: static; max-height: 16rem }
   .fills.full { grid-template-columns: fit-content(7rem) minmax(3rem, 1fr) repeat(2, max-content) }
@@ -92,6 +97,7 @@ td > .bar { margin-block: 0.4rem 0.3rem }
   .jobs tr + tr { border-top: 1px solid var(--line) }
   .jobs tbody :is(th, td) { padding: 0; border: 0; white-space: normal }
   .jobs td:nth-child(3) { grid-column: 1 / -1 }
+  .jobs td:is(:nth-child(2), :nth-child(5)) { text-align: right }
   .jobs .clip { max-width: 100% }
 }
 `;

@@ -37,7 +37,15 @@ function JobRow({ job: { name, run, inventory, nextRefreshAt }, earlier }: { job
       <td class="tight">
         <a href={jobPath(name, "/results")}>{count(inventory.results, "result")}</a>
       </td>
-      <td class="quiet">{nextRefreshAt ? <When time={nextRefreshAt} /> : "no schedule"}</td>
+      <td class="quiet">
+        {nextRefreshAt ? (
+          <>
+            refresh <When time={nextRefreshAt} />
+          </>
+        ) : (
+          "no schedule"
+        )}
+      </td>
     </tr>
   );
 }
@@ -48,6 +56,7 @@ export async function jobsPage({ c, reader }: Visit) {
     reader.list<Job>("/v1/jobs", { ...query, urls: false, limit: PAGE_SIZE }),
     reader.get<{ warning?: string }>("/health"),
   ]);
+  const shown = await Promise.all(jobs.items.map((job) => reader.pastPreviews(job)));
   const start = (
     <a class="button primary" href="/new">
       Start a job
@@ -72,13 +81,13 @@ export async function jobsPage({ c, reader }: Visit) {
             <table class="jobs">
               <thead>
                 <tr>
-                  {["Job", "State", "Latest run", "Held", "Next refresh"].map((heading) => (
+                  {["Job", "State", "Latest run", "Held", "Schedule"].map((heading) => (
                     <th scope="col">{heading}</th>
                   ))}
                 </tr>
               </thead>
               <tbody>
-                {jobs.items.map((job) => (
+                {shown.map((job) => (
                   <JobRow job={job} earlier={earlierSample(c)} />
                 ))}
               </tbody>

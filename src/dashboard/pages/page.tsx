@@ -76,8 +76,8 @@ function Events({ run, events }: { run: number; events: PageEvent[] | Refusal })
         <Table label="events" head={["Time (UTC)", "Event", "Detail"]}>
           {events.map((event) => (
             <tr>
-              <td class="tight quiet">{event.at.slice(11, 23)}</td>
-              <td>
+              <td class="slim quiet">{event.at.slice(11, 23)}</td>
+              <td class="slim">
                 <Badge word={event.type} />
               </td>
               <td class="prose">

@@ -17,13 +17,7 @@ export async function pagesPage({ c, reader, job }: JobVisit) {
       <div class="row spread">
         <Filters path={path} query={query} name="state" values={PageState.options} />
         <form class="row grow" action={jobPath(job.name, "/page")}>
-          <input
-            class="grow"
-            name="url"
-            required
-            placeholder="Why is this URL in the results, or not?"
-            aria-label="URL to explain"
-          />
+          <input class="grow" name="url" required placeholder="Any URL, crawled or not" aria-label="URL to explain" />
           <button type="submit">Explain</button>
         </form>
       </div>

@@ -6,7 +6,7 @@ import { byDomain, FillPlot } from "../parts/fills";
 import { JobFrame } from "../parts/job-frame";
 import { Reasons, RunCard } from "../parts/progress";
 import { AttemptsTable, BeforeAfter } from "../parts/tables";
-import { Line, PageLink } from "../parts/text";
+import { Address, Line, PageLink } from "../parts/text";
 import { jobPath, runPath } from "../paths";
 import { jobRoute } from "../reader";
 import { earlierSample, type JobVisit, PAGE_SIZE } from "../visit";
@@ -85,7 +85,7 @@ async function differencesOf({ c, reader, job }: JobVisit, run: Run) {
             {items.map(({ key, url, field, before, after }) => (
               <tr data-key={`${key} ${field}`}>
                 <td>
-                  <Line text={key} />
+                  <Address text={key} />
                 </td>
                 <td>
                   <Line text={field} />

@@ -10,7 +10,9 @@ function Meter({ fill: { fillRate, baseline } }: { fill: FieldFill }) {
   return (
     <svg class="meter" role="img" aria-label={label}>
       <rect class="track" y="25%" width="100%" height="50%" rx="2" />
-      {baseline !== null && <rect class="lost" y="25%" width={at(baseline)} height="50%" rx="2" />}
+      {baseline !== null && baseline > fillRate && (
+        <rect class="lost" x={at(fillRate)} y="25%" width={at(baseline - fillRate)} height="50%" rx="2" />
+      )}
       <rect class="level" y="25%" width={at(fillRate)} height="50%" rx="2" />
       {baseline !== null && <line x1={at(baseline)} x2={at(baseline)} y1="0" y2="100%" />}
     </svg>

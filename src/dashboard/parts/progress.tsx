@@ -50,7 +50,7 @@ export function RunCard({ title, ...props }: RunProps & { title: string }) {
       <dl class="figures">
         {Outcome.options.map((outcome) => (
           <Figure
-            label={capitalised(outcome)}
+            label={run.kind === "replay" && outcome === "saved" ? "Different" : capitalised(outcome)}
             value={run.counts[outcome]}
             tone={toneOf(outcome)}
             href={runPath(job, run.number, { outcome })}

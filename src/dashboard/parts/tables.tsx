@@ -72,7 +72,7 @@ export function ValuesTable({ data, sources, candidates }: { data: Data; sources
         const agreeing = new Set(others.filter((other) => !differing.includes(other)).map(({ strategy }) => strategy));
         return (
           <tr>
-            <th scope="row">
+            <th scope="row" class="slim">
               <Line text={field} />
             </th>
             <td class="prose">
@@ -85,7 +85,7 @@ export function ValuesTable({ data, sources, candidates }: { data: Data; sources
                 </div>
               ))}
             </td>
-            <td class="tight">
+            <td class="slim">
               {source && <Badge word={source.strategy} tone="info" />}{" "}
               {source && <small title="Confidence">{percent(source.confidence)}</small>}{" "}
               {agreeing.size > 0 && <small title="These found the same value">+ {[...agreeing].join(", ")}</small>}

@@ -56,6 +56,17 @@ export function Line({ text, long }: { text: string; long?: boolean }) {
   );
 }
 
+/** A URL or a key on one line. Most begin alike, so a long one gives way in the middle. */
+export function Address({ text, long }: { text: string; long?: boolean }) {
+  const [head, tail] = long ? [22, 36] : [14, 26];
+  const bare = withoutScheme(text);
+  return (
+    <bdi class="clip long" title={legible(text, 2000)}>
+      {legible(bare.length > head + tail + 1 ? `${bare.slice(0, head)}…${bare.slice(-tail)}` : bare)}
+    </bdi>
+  );
+}
+
 const MAX_INLINE_LENGTH = 240;
 const MAX_VALUE_LENGTH = 100_000;
 
@@ -101,14 +112,13 @@ export function SiteLink({ url, children }: { url: string; children: Child }) {
 }
 
 export function PageLink({ job, url, wrap }: { job: string; url: string; wrap?: boolean }) {
-  const text = withoutScheme(url);
-  return <a href={pagePath(job, url)}>{wrap ? <Wrapped text={text} /> : <Line text={text} long />}</a>;
+  return <a href={pagePath(job, url)}>{wrap ? <Wrapped text={withoutScheme(url)} /> : <Address text={url} long />}</a>;
 }
 
 export function ResultLink({ job, resultKey }: { job: string; resultKey: string }) {
   return (
     <a href={resultPath(job, resultKey)}>
-      <Line text={resultKey} />
+      <Address text={resultKey} />
     </a>
   );
 }

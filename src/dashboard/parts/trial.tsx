@@ -2,7 +2,7 @@ import type { Trial } from "../../contract/requests";
 import { count, legible } from "../words";
 import { Card, Empty, Notice, Table } from "./blocks";
 import { columnsOf, DataCells, ValuesTable } from "./tables";
-import { Line } from "./text";
+import { Address } from "./text";
 
 const MAX_ROWS = 25;
 
@@ -23,7 +23,7 @@ function Items({ items }: Pick<Trial, "items">) {
           {items.slice(0, MAX_ROWS).map(({ key, data }) => (
             <tr>
               <td>
-                <Line text={key} />
+                <Address text={key} />
               </td>
               <DataCells data={data} columns={columns} />
             </tr>

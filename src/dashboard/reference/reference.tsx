@@ -7,6 +7,10 @@ import { PropertiesTable, Prose, typeOf } from "./schema";
 
 const METHOD_TONES: Record<string, Tone> = { GET: "info", POST: "good", PUT: "warn", DELETE: "bad" };
 
+const CONVENTIONS = `Bodies are JSON, and times are ISO 8601 in UTC. A list is \`{items, next}\`: pass \`next\` as \`cursor\` until it
+is null. An error is an RFC 9457 problem document, and an unknown key or parameter is a 400. Enums may grow. A name with
+\`?\` is optional.`;
+
 function Signature({ method, path }: Pick<Route, "method" | "path">) {
   return (
     <code>
@@ -52,7 +56,11 @@ function RouteCard({ route }: { route: Route }) {
         ))}
       </dl>
       {parameters.length > 0 && (
-        <PropertiesTable label={`parameters of ${route.method} ${route.path}`} properties={parameters} />
+        <PropertiesTable
+          label={`parameters of ${route.method} ${route.path}`}
+          heading="Parameter"
+          properties={parameters}
+        />
       )}
     </Card>
   );
@@ -111,11 +119,9 @@ export async function referencePage({ c, reader }: Visit) {
         </nav>
         <div class="stack">
           <Card id="about">
-            {document.info.description?.split("\n\n").map((paragraph) => (
-              <p>
-                <Prose text={paragraph} />
-              </p>
-            ))}
+            <p>
+              <Prose text={document.info.description ?? CONVENTIONS} />
+            </p>
             <pre>{`curl -H "Authorization: Bearer $PAWL_TOKEN" ${new URL(c.req.url).origin}/v1/jobs`}</pre>
           </Card>
           {groups.flatMap(([, routes]) => routes.map((route) => <RouteCard route={route} />))}

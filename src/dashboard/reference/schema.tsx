@@ -39,9 +39,17 @@ export function typeOf(schema: Schema): Child {
   return joined(types, " | ");
 }
 
-export function PropertiesTable({ label, properties }: { label: string; properties: Property[] }) {
+export function PropertiesTable({
+  label,
+  heading = "Key",
+  properties,
+}: {
+  label: string;
+  heading?: string;
+  properties: Property[];
+}) {
   return (
-    <Table label={label} head={["Name", "Type", "Notes"]}>
+    <Table label={label} head={[heading, "Type", "Notes"]}>
       {properties.map(({ name, schema, required }) => {
         const notes: Schema = Object.assign({}, ...(schema.allOf ?? []), schema);
         const hasDefault = notes.default !== undefined && JSON.stringify(notes.default) !== "{}";
