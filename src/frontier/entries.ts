@@ -38,7 +38,8 @@ export function normaliseStartUrl(text: string): string | null {
 
 /** An invalid URL as it may be stored and shown: bounded, and with no user name or password. */
 export function showInvalidUrl(text: string): string {
-  const trimmed = text.trim();
+  // Never empty: that is where a list of pages starts from.
+  const trimmed = text.trim() || "(blank)";
   // A password may hold "/" or "#" unescaped, so all before the last "@" goes.
   const at = /^(?:[\w+.-]+:[/\\]+)?[^/@:]*(?:@|:[^@]*@)/.test(unwrap(trimmed).slice(0, MAX_URL_LENGTH))
     ? trimmed.lastIndexOf("@")
