@@ -1,4 +1,5 @@
 import type { Env } from "../../src/crawl/runtime";
+import { SAVE_DELAY_MS } from "../../src/politeness/gate-state";
 import { type Counts, countsOf, type Reading } from "./counts";
 
 const blank = (databaseBytes: number): Reading => ({
@@ -11,6 +12,7 @@ const blank = (databaseBytes: number): Reading => ({
 // Locally the Worker and all its objects share one isolate, and so these.
 let reading = blank(0);
 const busy = new Map<string, { calls: number; since: number }>();
+const billedUntil = new Map<string, number>();
 
 export function takeReading(): Reading {
   const taken = reading;
@@ -34,7 +36,10 @@ export async function occupy<T>(object: string, call: () => Promise<T>): Promise
   } finally {
     if (--spell.calls === 0) {
       busy.delete(object);
-      const seconds = (Date.now() - spell.since) / 1000;
+      // After a call, a gate is also billed while its timer waits to save its state: this long at most.
+      const until = Date.now() + (object.startsWith("GATES") ? SAVE_DELAY_MS : 0);
+      const seconds = (until - Math.max(spell.since, billedUntil.get(object) ?? 0)) / 1000;
+      billedUntil.set(object, until);
       count("objectSeconds", seconds);
       if (object === "DISPATCHER") count("dispatcherSeconds", seconds);
     }

@@ -20,7 +20,7 @@ function card(seed: number): string {
     () => `<li class="spec"><span class="label">${words(2)}</span> ${words(5)}</li>`,
   );
   return `<div class="card card-${random(9)}" data-id="${random(1e6)}"><h3 class="card-title">${words(5)}</h3>
-<img src="/images/${random(1e6)}.jpg" alt="${words(3)}"><p class="summary">${words(24)} &amp; <em>${words(3)}</em> ${words(20)}</p>
+<img src="/images/${random(1e6)}.jpg" alt="${words(3)}"><p class="summary">${words(38)} &amp; <em>${words(3)}</em> ${words(20)}</p>
 <ul class="specs">${specs.join("")}</ul><button type="button">${words(2)}</button></div>\n`;
 }
 
