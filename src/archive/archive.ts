@@ -47,7 +47,15 @@ export class Archive {
 
   async put(jobId: number, draft: ObjectDraft): Promise<void> {
     const bytes = draft.bytes();
-    await askR2(() => this.bucket.put(keyOf(jobId, draft.name), bytes, { sha256: sha256(bytes) }));
+    const key = keyOf(jobId, draft.name);
+    await askR2(async () => {
+      try {
+        await this.bucket.put(key, bytes, { sha256: sha256(bytes) });
+      } catch (error) {
+        // Only the reply may have been lost, and R2 refuses a second write to a key within a second.
+        if ((await this.bucket.head(key))?.size !== bytes.length) throw error;
+      }
+    });
   }
 
   async delete(jobId: number, names: string[]): Promise<void> {
