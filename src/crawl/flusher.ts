@@ -6,6 +6,17 @@ const FLUSH_BYTES = 8_000_000;
 const FLUSH_MS = 5000;
 /** What an item is taken to weigh in memory until it is committed. */
 const ITEM_BYTES = 4000;
+const LINK_BYTES = 100;
+
+/** Links count apart from the body: a short relative one becomes a whole URL, and carries that of its page. */
+function weightOf({ response, reading, onward }: Visit): number {
+  let bytes = (response?.bytes ?? 0) + (reading?.items.length ?? 0) * ITEM_BYTES;
+  for (const links of [onward?.within ?? [], onward?.beyond ?? []]) {
+    for (const { url, href, foundOn } of links)
+      bytes += LINK_BYTES + url.length + (href?.length ?? 0) + (foundOn?.length ?? 0);
+  }
+  return bytes;
+}
 
 /** Gathers a lease's visits, and commits them in order: when they grow large or old, and at the end. */
 export class Flusher {
@@ -28,7 +39,7 @@ export class Flusher {
 
   async add(work: number, visit: Visit): Promise<void> {
     this.waiting.push({ work, visit });
-    this.bytes += (visit.response?.bytes ?? 0) + (visit.reading?.items.length ?? 0) * ITEM_BYTES;
+    this.bytes += weightOf(visit);
     if (this.bytes >= FLUSH_BYTES) return this.commit(false);
     if (this.timer) return;
     this.timer = new AbortController();
