@@ -3,6 +3,7 @@ import { StorageError } from "../contract/archive";
 import type { DomainHold } from "../contract/dispatch";
 import { log, messageOf } from "../contract/log";
 import { stoppedBy } from "../store/database";
+import { isDue } from "../store/due";
 import { ifLeased } from "../store/leases";
 import { ensurePages } from "../store/pages";
 import type { PageRow } from "../store/schema";
@@ -19,9 +20,12 @@ export const LANES = 4;
 export const POISON_STRIKES = 3;
 export const POISON_DETAIL = `It brought its consumer down ${POISON_STRIKES} times`;
 
-async function pagesByWork({ runtime, lease }: Shift, loaded: PageRow[]): Promise<Map<number, PageRow | undefined>> {
+async function pagesByWork(shift: Shift, loaded: PageRow[]): Promise<Map<number, PageRow | undefined>> {
+  const { runtime, lease, run } = shift;
   const { uploads } = lease;
-  if (!uploads) return new Map(lease.work.map((id) => [id, loaded.find((page) => page.id === id)]));
+  // A lease that was written late may name pages that another has finished meanwhile.
+  const open = lease.kind === "fetch" ? loaded.filter((page) => isDue(page, run)) : loaded;
+  if (!uploads) return new Map(lease.work.map((id) => [id, open.find((page) => page.id === id)]));
   const entries = lease.work.flatMap((at) => uploads[at]?.entry ?? []);
   const pages = await persist(runtime, () => ensurePages(runtime.db, ifLeased(lease), lease.jobId, entries)).catch(
     (error: unknown) => {

@@ -3,7 +3,7 @@ import type { LeaseMessage, Message } from "../contract/dispatch";
 import type { Runtime } from "../crawl/runtime";
 import { watchFills } from "../monitor/drift/watch";
 import { DUE_STATES, fetches, type Lane, lanesAfter, type Swept, sweepAfter } from "../store/due";
-import { queueNew, queueParked } from "../store/leases";
+import { ifNoOtherLeases, queueNew, queueParked } from "../store/leases";
 import { ifRunning, moveSweep, readHasWork } from "../store/runs";
 import type { StoredState } from "../store/schema";
 import { topUp } from "../store/sources";
@@ -125,8 +125,10 @@ export async function advanceJob(
   const leased = leases.length + unparked.length > 0;
   if (leased || sweepSize > 0) {
     const expiresAt = floor.now + settings.leaseSeconds * 1000;
+    const known = chooser.owned.map((lease) => lease.id);
     const written = await db.batch([
       ifRunning(run),
+      ifNoOtherLeases(job.id, known),
       ...(sweepSize > 0 ? moveSweep(run, swept.length < sweepSize ? null : (swept.at(-1)?.url ?? null)) : []),
       ...queueNew(leases, expiresAt),
       ...(unparked.length > 0 ? [queueParked(unparked, expiresAt)] : []),

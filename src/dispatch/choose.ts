@@ -14,7 +14,7 @@ const MAX_SITEMAP_LEASES = 2;
 export class Chooser {
   readonly leases: NewLease[] = [];
   readonly unparked: number[] = [];
-  private readonly owned: LeaseBrief[];
+  readonly owned: LeaseBrief[];
 
   constructor(
     private readonly active: Active,

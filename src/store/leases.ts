@@ -35,6 +35,15 @@ export function parkNew(rows: NewLease[]): SQL[] {
   );
 }
 
+/** A write that threw may still land later. Of two batches that chose from the same pages, this stops the second. */
+export function ifNoOtherLeases(jobId: number, known: number[]): SQL {
+  return guard(
+    "stale",
+    sql`NOT EXISTS (SELECT 1 FROM leases
+      WHERE ${leasesOfJob(jobId)} AND kind IN ('fetch', 'sitemap') AND id NOT IN ${each(known)})`,
+  );
+}
+
 /** Each statement returns the messages to send for it. */
 export function queueNew(rows: NewLease[], expiresAt: number): SQL[] {
   const queued = rows.map((row) => ({ ...row, parked: false, token: crypto.randomUUID(), expiresAt }));
