@@ -1,0 +1,108 @@
+import { isDeepStrictEqual } from "node:util";
+import { Judge } from "./judge";
+import { Shop } from "./shop";
+import { Tables } from "./stores";
+import { EPOCH, seeded } from "./time";
+import { World } from "./world";
+
+const JOB = "/v1/jobs/shop";
+/** Several times what any seed needs. */
+const PATIENCE_MS = 600_000;
+const tables = new Tables();
+
+const latestRun = () => tables.all("SELECT * FROM runs ORDER BY number DESC LIMIT 1")[0];
+
+/** A user who crawls the shop, refreshes it once it has changed, perhaps replays it, and meddles throughout. */
+async function operate(world, shop, expectEqual, acts) {
+  const { random, time } = world;
+  const act = async (action) => {
+    if ((await world.request("POST", `${JOB}/${action}`)).ok) acts[action]++;
+  };
+
+  /** Gives the run once it has ended, in whatever way. */
+  async function run(method, path, body) {
+    const before = latestRun()?.number;
+    while (latestRun()?.number === before) {
+      const response = await world.request(method, path, body);
+      if (response.status === 400 || response.status === 500) throw new Error(await response.text());
+    }
+    let meddleAt = random.chance(0.3) ? time.now() + random.int(0, 1500) : Number.POSITIVE_INFINITY;
+    for (let { state } = latestRun(); state === "running" || state === "paused"; { state } = latestRun()) {
+      await time.sleep(state === "paused" ? random.int(0, 1500) : 200);
+      if (time.now() >= meddleAt) {
+        meddleAt = Number.POSITIVE_INFINITY;
+        await act(random.pick(["pause", "cancel"]));
+      } else if (state === "paused") await act(random.pick(["resume", "resume", "resume", "cancel"]));
+    }
+    return latestRun();
+  }
+  const start = (kind) => run("POST", `${JOB}/runs`, { kind });
+  // Three deaths over one page make it poison, which a retry run takes up like any failure.
+  const unfinished = ({ state, reasons, sitemap_errors }) =>
+    state === "cancelled" || `${reasons}${sitemap_errors}`.includes("poison");
+  const prices = () =>
+    Object.fromEntries(
+      tables
+        .all("SELECT key, data ->> 'price' AS price FROM results WHERE gone_at IS NULL")
+        .map((row) => [row.key, row.price]),
+    );
+
+  for (let ended = await run("PUT", JOB, shop.spec); unfinished(ended); ) ended = await start("retry");
+  expectEqual(
+    "the crawl's pages",
+    tables.all("SELECT url FROM pages WHERE state = 'saved' ORDER BY url").map((row) => row.url),
+    shop.pageUrls,
+  );
+  expectEqual("the crawl's results", prices(), shop.prices(0));
+
+  const [{ seq }] = tables.all("SELECT change_seq AS seq FROM jobs");
+  shop.edition = 1;
+  while (unfinished(await start("refresh"))) if (random.chance(0.3)) await start("retry");
+  if (random.chance(0.15)) await run("POST", `${JOB}/runs`, { kind: "replay", apply: true });
+  expectEqual("the refresh's results", prices(), shop.prices(1));
+  const changes = tables.all("SELECT kind || ' ' || key AS change FROM changes WHERE seq > ? ORDER BY 1", seq);
+  expectEqual(
+    "the changes",
+    changes.map((row) => row.change),
+    shop.changes(),
+  );
+
+  world.faultRate = 0;
+  expectEqual("verify's findings", (await (await world.request("GET", `${JOB}/verify`)).json()).violations, []);
+}
+
+/** One seed. `plant` may break the world before it starts. */
+export async function simulate(seed, plant = (_world) => {}) {
+  const random = seeded(seed);
+  const world = new World(random, tables);
+  const shop = new Shop(random);
+  const judge = new Judge(world);
+  const { violations } = judge;
+  world.site = { asked: (url, actor) => judge.asked(url, actor), answer: (url) => shop.answer(url) };
+  world.afterWrite = () => judge.afterWrite();
+  world.faultRate = random.pick([0.01, 0.03, 0.05]);
+  plant(world);
+
+  const expectEqual = (what, found, expected) => {
+    if (!isDeepStrictEqual(found, expected))
+      violations.add(`${what} are ${JSON.stringify(found)}, not ${JSON.stringify(expected)}`);
+  };
+  const acts = { pause: 0, resume: 0, cancel: 0 };
+  let done = false;
+  operate(world, shop, expectEqual, acts)
+    .catch((error) => violations.add(error.stack))
+    .finally(() => {
+      done = true;
+    });
+  await world.time.runUntil(() => {
+    if (world.time.now() - EPOCH > PATIENCE_MS) violations.add("a run never ended");
+    return done || violations.size > 0;
+  });
+  return {
+    violations: [...violations],
+    faults: { ...world.faults, ...acts },
+    mostConsumers: world.mostConsumers,
+    calls: world.calls,
+    history: tables.all(`SELECT page_id, run, at - ${EPOCH} AS at, outcome, tries FROM attempts`),
+  };
+}
