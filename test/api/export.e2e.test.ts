@@ -24,9 +24,14 @@ const blobs = () =>
     join(pawl.data, "v3/r2/pawl-archive/blobs", name),
   );
 
+/** A connection of its own, since a busy workerd may close an idle one just as it is used again. */
+const request = (url, init = {}) => fetch(url, { ...init, headers: { connection: "close" } });
+
 /** As plain curl does: with no content coding. */
 const plainGet = (url) =>
-  new Promise((resolve, reject) => get(url, (response) => resolve(buffer(response))).on("error", reject));
+  new Promise((resolve, reject) =>
+    get(url, { agent: false }, (response) => resolve(buffer(response))).on("error", reject),
+  );
 
 async function importPages(numbers) {
   const { number } = await pawl.client.importPages(
@@ -34,25 +39,25 @@ async function importPages(numbers) {
     numbers.map((at) => ({ url: site.url(`/p/${at}`), html: htmlOf(at) })),
   );
   await until(
-    async () => (await (await fetch(`${pawl.url}/v1/jobs/shop/runs/${number}`)).json()).state === "succeeded",
+    async () => (await (await request(`${pawl.url}/v1/jobs/shop/runs/${number}`)).json()).state === "succeeded",
   );
 }
 
 beforeAll(async () => {
   [pawl, site] = await Promise.all([servePawl(), startSite()]);
   const spec = { urls: [site.url("/")], extract: { fields: { name: "h1", text: "p" } } };
-  await fetch(`${pawl.url}/v1/jobs/shop?start=false`, { method: "PUT", body: JSON.stringify(spec) });
+  await request(`${pawl.url}/v1/jobs/shop?start=false`, { method: "PUT", body: JSON.stringify(spec) });
   await importPages([...Array(PAGES).keys()]);
 });
 afterAll(cleanUp);
 
 it("streams files that other programs read", async () => {
-  const lines = (await (await fetch(urlOf("jsonl"))).text()).trimEnd().split("\n");
+  const lines = (await (await request(urlOf("jsonl"))).text()).trimEnd().split("\n");
   expect(lines.map((line) => JSON.parse(line).data.text.length)).toEqual(Array(PAGES).fill(1_400_000));
   expect(parse(await plainGet(urlOf("csv")), { bom: true, columns: true })).toHaveLength(PAGES);
 
   const records = [];
-  for await (const record of new WARCParser((await fetch(urlOf("warc"))).body)) {
+  for await (const record of new WARCParser((await request(urlOf("warc"))).body)) {
     const whole = record.warcType === "response" && (await record.contentText()) === htmlOf(records.length - 1);
     records.push([record.warcType, record.warcTargetURI, record.httpHeaders?.statusCode, whole]);
   }
@@ -65,7 +70,7 @@ it("shows every kind of client that an export broke off", async () => {
   await importPages([9]);
   for (const blob of blobs()) if (!sound.has(blob)) rmSync(blob);
 
-  const response = await fetch(urlOf("jsonl"));
+  const response = await request(urlOf("jsonl"));
   expect(response.status).toBe(200);
   await Promise.all([
     expect(response.text()).rejects.toThrow(),

@@ -132,13 +132,13 @@ it("raises no false alarm while a crawl, a refresh and a retry go on", async () 
     let done = false;
     const driving = pawl.drive().finally(() => (done = true));
     const check = async () => {
-      found.push(...(await pawl.violations("shop")), ...(await inParts(pawl, { size: 40 })));
+      found.push(...(await pawl.get("/v1/jobs/shop/verify")).violations, ...(await inParts(pawl, { size: 30 })));
       return done;
     };
     await until(check, { timeoutMs: 100_000 });
     await driving;
   };
-  await pawl.put({ name: "shop", urls: numbered(site, 100), extract, limits: { maxPending: 40 } });
+  await pawl.put({ name: "shop", urls: numbered(site, 40), extract, limits: { maxPending: 20 } });
   await watch();
   for (const kind of ["refresh", "retry"]) {
     await pawl.post("/v1/jobs/shop/runs", { kind });

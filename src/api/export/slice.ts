@@ -28,11 +28,18 @@ const sizeOf = (parts: Uint8Array[]): number => parts.reduce((size, part) => siz
 async function sliceOfResults(runtime: Runtime, { jobId, format, filter, fields, after }: SliceOrder): Promise<Slice> {
   const parts: Uint8Array[] = format === "csv" && after === null ? [encoder.encode(csvHeader(fields))] : [];
   let next: number | null = Number(after ?? filter.afterSeq);
-  for (let reads = 0; next !== null && reads < READS_PER_SLICE && sizeOf(parts) < SLICE_BYTES; reads++) {
+  // A CSV may be far smaller than the data that it was made from, and it is the data that costs reads of R2.
+  let dataSize = 0;
+  for (
+    let reads = 0;
+    next !== null && reads < READS_PER_SLICE && Math.max(dataSize, sizeOf(parts)) < SLICE_BYTES;
+    reads++
+  ) {
     const page = await readResults(runtime.db, jobId, { ...filter, afterSeq: next }, RESULTS_PER_READ);
     for (const result of await presentResults(runtime, page.rows)) {
       parts.push(encoder.encode(format === "csv" ? csvRow(result, fields) : `${JSON.stringify(result)}\n`));
     }
+    dataSize += page.rows.reduce((size, row) => size + row.size, 0);
     next = page.next;
   }
   return { bytes: joinBytes(parts), next };
