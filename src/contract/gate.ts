@@ -58,7 +58,7 @@ export type GateRpc = {
   /** Keeps the ticket's slot, or its task of reading robots.txt, alive for another `holdSeconds`. */
   renew(request: SlotRequest): Promise<void>;
   /** Frees the slot. With no report nothing was learnt, and a request that is still waiting is withdrawn. */
-  release(request: SlotRequest, report: Report | null): Promise<{ spentTry: boolean }>;
+  release(request: SlotRequest, report: Report | null): Promise<{ spentTry: boolean; givenUp?: string }>;
   settleRobots(request: SlotRequest, reading: RobotsReading): Promise<void>;
   /** The job's run has ended or paused, so its limits no longer bind other jobs. They also lapse by themselves. */
   leave(jobId: number): Promise<void>;

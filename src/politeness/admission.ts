@@ -26,13 +26,23 @@ function halt({ request }: Applicant, until: number, scope: "domain" | "page", n
   return brief && until <= request.deadline ? { kind: "wait", until } : { kind: "deferred", until, scope };
 }
 
-function givesUpAt({ request, job }: Applicant, troubleSince: number): number {
+type Patient = Pick<Applicant, "request" | "job">;
+
+function givesUpAt({ request, job }: Patient, troubleSince: number): number {
   return Math.max(troubleSince, job.since) + request.limits.maxOutageSeconds * 1000;
 }
 
-function down({ request }: Applicant, cause: string): SlotAnswer {
-  const detail = `The site was down for over ${request.limits.maxOutageSeconds} s: ${cause}`;
-  return { kind: "down", reason: "domain_down", detail };
+function downDetail({ request }: Patient, cause: string): string {
+  return `The site was down for over ${request.limits.maxOutageSeconds} s: ${cause}`;
+}
+
+function down(applicant: Applicant, cause: string): SlotAnswer {
+  return { kind: "down", reason: "domain_down", detail: downDetail(applicant, cause) };
+}
+
+/** Why a page that has just failed is not to wait any longer, if its run's patience with the outage is over. */
+export function whyGivenUp({ breaker: { outage } }: GateState, applicant: Patient, now: number): string | null {
+  return outage && now >= givesUpAt(applicant, outage.since) ? downDetail(applicant, outage.cause) : null;
 }
 
 function checkDomain(state: GateState, applicant: Applicant, now: number): SlotAnswer | Wait | null {

@@ -146,6 +146,8 @@ export class Chain<Body> {
     const verdict = await gate.release(this.reportOf(url, hop));
     // Without the gate's word, the failure may be part of an outage. Anything else is good whatever the gate does.
     if (verdict === null && hop.kind === "failed" && hop.retryable) return this.gateFailed();
+    if (verdict?.givenUp && hop.kind === "failed" && hop.retryable && this.purpose !== "robots")
+      return unsent("domain_down", verdict.givenUp, hop.status);
     this.spentTry = hop.kind !== "failed" || !hop.retryable || verdict?.spentTry === true;
     return hop;
   }

@@ -33,7 +33,7 @@ export class GateCalls {
     }
   }
 
-  release(report: Report | null): Promise<{ spentTry: boolean } | null> {
+  release(report: Report | null): Promise<{ spentTry: boolean; givenUp?: string } | null> {
     return this.insist((gate) => gate.release(this.request, report));
   }
 

@@ -1,7 +1,7 @@
 import { type Clock, iso } from "../contract/clock";
 import type { GateRpc, Report, RobotsReading, SlotAnswer, SlotRequest } from "../contract/gate";
 import { log, messageOf } from "../contract/log";
-import { type Applicant, admit, probeUrl, type Wait } from "./admission";
+import { type Applicant, admit, probeUrl, type Wait, whyGivenUp } from "./admission";
 import { breakerState } from "./breaker";
 import { type GateState, type GateStorage, restoreState, SAVE_DELAY_MS, type Slot } from "./gate-state";
 import { dropSetback, rateInForce, recordReport, recordSetback } from "./health";
@@ -64,7 +64,7 @@ export class Gatekeeper implements GateRpc {
     this.saveSoon();
   }
 
-  async release(request: SlotRequest, report: Report | null): Promise<{ spentTry: boolean }> {
+  async release(request: SlotRequest, report: Report | null): ReturnType<GateRpc["release"]> {
     const { state } = this;
     const now = this.clock.now();
     const held = this.slotOf(request);
@@ -83,7 +83,8 @@ export class Gatekeeper implements GateRpc {
       this.robots.dropClaim(new URL(request.url).origin, request.ticket);
     }
     this.advance();
-    return { spentTry: outage === null };
+    const givenUp = outage && report && whyGivenUp(state, { request, job: this.heardFrom(request, now) }, now);
+    return { spentTry: outage === null, ...(givenUp ? { givenUp } : {}) };
   }
 
   async settleRobots(request: SlotRequest, reading: RobotsReading): Promise<void> {
