@@ -5,15 +5,12 @@ import { startSite } from "../support/site";
 
 const JOB = "/v1/jobs/shop";
 const numbers = [1, 2, 3, 4, 5];
-let pawl;
-let site;
-let other;
+const site = await startSite({ "/p/*": "<h1>Page {tail}</h1><b>1</b>", "/same/*": "<h1>Same {tail}</h1>" });
+const other = await startSite({ "/p/*": "<h1>Other {tail}</h1><b>1</b>" });
+const pawl = await startPipeline();
 
 /** Run 1 crawls, 2 refreshes after a change, 3 replays a draft, and 4 is a refresh that has only been leased. */
 beforeAll(async () => {
-  site = await startSite({ "/p/*": "<h1>Page {tail}</h1><b>1</b>", "/same/*": "<h1>Same {tail}</h1>" });
-  other = await startSite({ "/p/*": "<h1>Other {tail}</h1><b>1</b>" });
-  pawl = await startPipeline();
   const urls = numbers.flatMap((n) => [
     ...["/p/", "/same/", "/no/"].map((at) => site.url(at + n)),
     other.url(`/p/${n}`),

@@ -53,12 +53,28 @@ describe("a site sees one polite client", () => {
     const spec = { name: "shop", urls: pagesOf(site, 40), politeness };
     const run = await pawl.crawl({ ...spec, limits: { maxOutageSeconds: 1, maxTries: 4 } });
     expect(run).toMatchObject({ state: "failed", reasons: { domain_down: 40 } });
-    expect((await site.paths()).length).toBeLessThanOrEqual(8);
+    // Past the first two, only a probe for each cooldown.
+    const probes = (await site.log()).slice(2).map((hit) => hit.start);
+    expect(busiestWindow(probes, 250)).toBe(1);
     expect((await pawl.list("/v1/domains"))[0].breaker).not.toBe("closed");
 
     await site.set(PAGES);
     await pawl.put(spec);
     expect(await pawl.run("shop", { kind: "retry" })).toMatchObject({ state: "succeeded", counts: { saved: 40 } });
+  });
+
+  it("that gives up too where each Retry-After outlasts the cooldown", async () => {
+    const site = await startSite({ "/p/*": { status: 503, headers: { "retry-after": "1" } } });
+    const pawl = await startPipeline();
+    const politeness = { breaker: { failures: 1, cooldownSeconds: 0.1 } };
+    const run = await pawl.crawl({
+      name: "shop",
+      urls: pagesOf(site, 1),
+      politeness,
+      limits: { maxOutageSeconds: 1.5 },
+    });
+    expect(run).toMatchObject({ state: "failed", reasons: { domain_down: 1 } });
+    expect((await site.paths()).length).toBeLessThanOrEqual(3);
   });
 
   it("whose open breaker shows, and holds up no other domain", async () => {
@@ -149,7 +165,8 @@ describe("whatever a site does ends in a result or a reason", () => {
     expect((await site.paths()).sort()).toEqual(["/a.pdf.html", "/buy", "/shop/ab"]);
 
     await pawl.put({ name: "shop", urls, politeness: { robots: false } });
-    expect((await pawl.run("shop", { kind: "refresh" })).counts.skipped).toBe(0);
+    await pawl.run("shop", { kind: "refresh" });
+    expect(await site.paths()).toContain("/shop/b");
   });
 
   it("text is decoded as in a browser, and the archive keeps the bytes", async () => {
