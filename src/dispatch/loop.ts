@@ -4,9 +4,10 @@ import type { Runtime } from "../crawl/runtime";
 import { stoppedBy } from "../store/database";
 import { ifJobUnchanged, jobsOwingARun, nextScheduledAt } from "../store/jobs";
 import { rescueExpired } from "../store/leases";
-import { type Active, survey } from "../store/survey";
+import { type Active, readActive, type Survey, survey } from "../store/survey";
 import { advanceJob, freshProgress, type Progress, send } from "./advance";
 import { Floor } from "./floor";
+import { Rota } from "./rota";
 import { ENGINE, startOwedRun } from "./start";
 
 const JOBS_PER_TICK = 10;
@@ -21,7 +22,7 @@ const WEBHOOK_NUDGE_MS = 1000;
 export class Loop {
   private readonly holds = new Map<string, number>();
   private readonly progress = new Map<number, Progress>();
-  private afterJobId = 0;
+  private readonly rota = new Rota();
   private reviewAt = 0;
   private nudgedAt = 0;
 
@@ -42,7 +43,7 @@ export class Loop {
     for (const [domain, until] of this.holds) if (until <= now) this.holds.delete(domain);
     if (this.reviewAt <= now) await this.startOwedRuns(runtime, now);
 
-    const found = await survey(db, this.afterJobId, JOBS_PER_TICK + 1);
+    const found = await survey(db, JOBS_PER_TICK);
     const expired = found.inFlight.filter((lease) => lease.expiresAt <= now).slice(0, RESCUES_PER_TICK);
     if (expired.length > 0) {
       log("warn", "leases_expired", { leases: expired.map((lease) => lease.id) });
@@ -53,7 +54,7 @@ export class Loop {
 
     const floor = new Floor(now, found.inFlight, this.holds);
     for (const lease of found.inFlight) floor.wakeBy(lease.expiresAt);
-    await this.advanceJobs(runtime, found.active, floor);
+    await this.advanceJobs(runtime, found, floor);
     if (found.nextDeliveryAt !== null) {
       if (Math.max(found.nextDeliveryAt, this.nudgedAt + WEBHOOK_NUDGE_MS) <= now) {
         this.nudgedAt = now;
@@ -77,34 +78,40 @@ export class Loop {
     if (this.reviewAt !== 0) this.reviewAt = next ?? Number.POSITIVE_INFINITY;
   }
 
-  private async advanceJobs(runtime: Runtime, active: Active[], floor: Floor): Promise<void> {
-    const midway = this.afterJobId > 0;
-    const turn = active.slice(0, JOBS_PER_TICK);
-    this.afterJobId = active.length > JOBS_PER_TICK ? (turn.at(-1)?.job.id ?? 0) : 0;
-    if (!midway && this.afterJobId === 0) {
-      for (const id of this.progress.keys()) if (!turn.some(({ job }) => job.id === id)) this.progress.delete(id);
-    }
-    if (this.afterJobId > 0) floor.wakeBy(floor.now);
-    if (midway || turn.length > 0) floor.wakeBy(floor.now + (midway ? BACKSTOP_MS / 10 : BACKSTOP_MS));
+  private async advanceJobs(runtime: Runtime, found: Survey, floor: Floor): Promise<void> {
+    const { rota } = this;
+    const running = new Set(found.running);
+    for (const id of this.progress.keys()) if (!running.has(id)) this.progress.delete(id);
+    rota.update(running, found.inFlight);
+    // A wake-up in the middle of a lap may be meant for a job that has had its turn.
+    if (running.size > 0)
+      floor.wakeBy(floor.now + (rota.waiting.length < running.size ? BACKSTOP_MS / 10 : BACKSTOP_MS));
 
-    // The job that has least goes first, so that freed consumers even out.
-    const load = ({ job }: Active) => floor.count((lease) => lease.jobId === job.id);
-    turn.sort((a, b) => load(a) - load(b));
-    for (const [at, each] of turn.entries()) {
-      const { job, run } = each;
-      if (runtime.db.queries > QUERY_BUDGET) return floor.wakeBy(floor.now);
-      const known = this.progress.get(job.id);
-      const progress = known?.run === run.number ? known : freshProgress(run.number, floor.now);
-      this.progress.set(job.id, progress);
-      try {
-        await advanceJob(runtime, each, floor, Math.ceil(floor.free / (turn.length - at)), progress);
-      } catch (error) {
-        if (this.excuse(error, job.name)) floor.wakeBy(floor.now);
-      }
-      // Its run may be about to close, and its schedule to need an alarm.
-      if (job.nextRefreshAt !== null)
-        this.reviewAt = Math.min(this.reviewAt, Math.max(job.nextRefreshAt, floor.now + BACKSTOP_MS));
+    const turn = rota.waiting.slice(0, JOBS_PER_TICK);
+    const active = running.size > JOBS_PER_TICK ? await readActive(runtime.db, turn) : found.active;
+    for (const id of turn) {
+      if (runtime.db.queries > QUERY_BUDGET) break;
+      const { free } = floor;
+      const each = active.find(({ job }) => job.id === id);
+      if (each) await this.takeTurn(runtime, each, floor, Math.ceil(free / rota.waiting.length));
+      rota.endTurn(id, floor.free < free);
     }
+    if (rota.waiting.length > 0) floor.wakeBy(floor.now);
+  }
+
+  private async takeTurn(runtime: Runtime, active: Active, floor: Floor, share: number): Promise<void> {
+    const { job, run } = active;
+    const known = this.progress.get(job.id);
+    const progress = known?.run === run.number ? known : freshProgress(run.number, floor.now);
+    this.progress.set(job.id, progress);
+    try {
+      await advanceJob(runtime, active, floor, share, progress);
+    } catch (error) {
+      if (this.excuse(error, job.name)) floor.wakeBy(floor.now);
+    }
+    // Its run may be about to close, and its schedule to need an alarm.
+    if (job.nextRefreshAt !== null)
+      this.reviewAt = Math.min(this.reviewAt, Math.max(job.nextRefreshAt, floor.now + BACKSTOP_MS));
   }
 
   /** One job's trouble must not stop the others. Says whether it was only a race with the API or a consumer. */

@@ -1,6 +1,6 @@
 import { type SQL, sql } from "drizzle-orm";
-import { insertRows } from "./bulk";
-import { type Database, decode } from "./database";
+import { each, insertRows } from "./bulk";
+import { type Database, decode, type Row } from "./database";
 import { nextDeliveryAt } from "./outbox";
 import {
   domains,
@@ -17,7 +17,7 @@ import {
 import { pendingSitemaps } from "./sitemaps";
 import { backlogOf, nextSources, type SourceHead } from "./sources";
 
-// What the Dispatcher reads at each tick. Every query is bounded by a limit or by the leases in flight.
+// What the Dispatcher reads at each tick. Every query is bounded by a limit, the leases in flight or the running jobs.
 
 export type LeaseBrief = Pick<LeaseRow, "id" | "jobId" | "kind" | "domain" | "expiresAt" | "work">;
 
@@ -26,21 +26,34 @@ const briefs = (rows: Record<string, unknown>[]) =>
   rows.map((row) => ({ ...row, work: JSON.parse(String(row.work)) }) as LeaseBrief);
 
 export type Active = { job: JobRow; run: RunRow };
-export type Survey = { active: Active[]; inFlight: LeaseBrief[]; nextDeliveryAt: number | null };
+/** `running` has the id of every job whose run is running, and `active` the rows of the first few. */
+export type Survey = { running: number[]; active: Active[]; inFlight: LeaseBrief[]; nextDeliveryAt: number | null };
 
-export async function survey(db: Database, afterJobId: number, limit: number): Promise<Survey> {
-  const running = (columns: SQL) => sql`SELECT ${columns} FROM jobs j INDEXED BY jobs_active
-    CROSS JOIN runs r ON r.job_id = j.id AND r.number = j.active_run
-    WHERE j.active_run IS NOT NULL AND j.id > ${afterJobId} AND r.state = 'running' ORDER BY j.id LIMIT ${limit}`;
+const ofRunning = (columns: SQL, tail: SQL): SQL => sql`SELECT ${columns} FROM jobs j INDEXED BY jobs_active
+  CROSS JOIN runs r ON r.job_id = j.id AND r.number = j.active_run
+  WHERE j.active_run IS NOT NULL AND r.state = 'running' ${tail}`;
+
+const activeRows = (tail: SQL) => ({ jobs: ofRunning(sql`j.*`, tail), runs: ofRunning(sql`r.*`, tail) });
+
+function decodeActive(found: Record<"jobs" | "runs", Row[]>): Active[] {
+  const runRows = decode(runs, found.runs);
+  return decode(jobs, found.jobs).flatMap((job, at) => (runRows[at] ? [{ job, run: runRows[at] }] : []));
+}
+
+export async function readActive(db: Database, jobIds: number[]): Promise<Active[]> {
+  return decodeActive(await db.read(activeRows(sql`AND j.id IN ${each(jobIds)} ORDER BY j.id`)));
+}
+
+export async function survey(db: Database, limit: number): Promise<Survey> {
   const found = await db.read({
-    jobs: running(sql`j.*`),
-    runs: running(sql`r.*`),
+    running: ofRunning(sql`j.id`, sql``),
+    ...activeRows(sql`ORDER BY j.id LIMIT ${limit}`),
     leases: sql`SELECT ${BRIEF} FROM leases WHERE parked = 0`,
     delivery: sql`SELECT ${nextDeliveryAt()} AS at`,
   });
-  const runRows = decode(runs, found.runs);
   return {
-    active: decode(jobs, found.jobs).flatMap((job, at) => (runRows[at] ? [{ job, run: runRows[at] }] : [])),
+    running: found.running.map((row) => Number(row.id)),
+    active: decodeActive(found),
     inFlight: briefs(found.leases),
     nextDeliveryAt: (found.delivery[0]?.at as number | null) ?? null,
   };
