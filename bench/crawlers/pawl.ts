@@ -26,7 +26,8 @@ export async function follow(
 ): Promise<Run> {
   for (;;) {
     const askedAt = performance.now();
-    const run = await client.run(JOB, number);
+    // A busy workerd may close a kept-alive connection just as it is used. The wait counts both tries.
+    const run = await client.run(JOB, number).catch(() => client.run(JOB, number));
     if ((await watch?.(run, performance.now() - askedAt)) || run.state !== "running") return run;
     await sleep(POLL_MS);
   }

@@ -41,7 +41,6 @@ export async function occupy<T>(object: string, call: () => Promise<T>): Promise
       const seconds = (until - Math.max(spell.since, billedUntil.get(object) ?? 0)) / 1000;
       billedUntil.set(object, until);
       count("objectSeconds", seconds);
-      if (object === "DISPATCHER") count("dispatcherSeconds", seconds);
     }
   }
 }
@@ -61,11 +60,12 @@ function meterDatabase(d1: D1Database, invocation: { statements: number }): D1Da
       const replies = await d1.batch(batch.map(({ statement }) => statement));
       for (const [at, { meta }] of replies.entries()) {
         const name = batch[at]?.text.replace(/\s+/g, " ").slice(0, 70) ?? "";
-        const { calls = 0, rowsRead = 0, rowsWritten = 0 } = reading.statements[name] ?? {};
+        const { calls = 0, rowsRead = 0, rowsWritten = 0, ms = 0 } = reading.statements[name] ?? {};
         reading.statements[name] = {
           calls: calls + 1,
           rowsRead: rowsRead + meta.rows_read,
           rowsWritten: rowsWritten + meta.rows_written,
+          ms: ms + meta.duration,
         };
         count("rowsRead", meta.rows_read);
         count("rowsWritten", meta.rows_written);

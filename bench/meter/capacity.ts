@@ -18,7 +18,7 @@ const DAYS = 30;
 export function printCapacity(runs: Measured[], daily: number): void {
   const perSecond = daily / 86_400;
   const loads: [label: string, limit: number, load: (run: Measured) => number][] = [
-    ["D1 size: GB more each day", D1_BYTES / 1e9, (run) => (run.databaseBytes * daily) / 1e9],
+    ["D1 size: GB more each month", D1_BYTES / 1e9, (run) => (run.databaseBytes * daily * DAYS) / 1e9],
     ["D1 thread: ms of SQL a second, at this machine's speed", 1000, ({ page }) => page.d1Ms * perSecond],
     ["D1 statements in one invocation", 1000, (run) => run.peakStatements],
     ["Queue messages a second", 5000, ({ page }) => page.messages * perSecond],

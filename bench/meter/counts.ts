@@ -14,12 +14,11 @@ export const COUNTERS = [
   "objectWrites",
   "dispatcherCalls",
   "dispatcherTicks",
-  "dispatcherSeconds",
 ] as const;
 
 export type Counts = Record<(typeof COUNTERS)[number], number>;
 
-export type StatementCounts = { calls: number; rowsRead: number; rowsWritten: number };
+export type StatementCounts = { calls: number; rowsRead: number; rowsWritten: number; ms: number };
 
 /** What the metered Worker has counted since it was last read. */
 export type Reading = {

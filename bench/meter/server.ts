@@ -42,7 +42,8 @@ export async function startMetered(): Promise<MeteredServer> {
   });
   const closed = once(runtime, "close");
   for (const output of [runtime.stdout, runtime.stderr]) {
-    if (output) createInterface(output).on("line", (line) => /"level":"info"/.test(line) || console.error(line));
+    if (output)
+      createInterface(output).on("line", (line) => /"level":"info"|NOSENTRY/.test(line) || console.error(line));
   }
   const variables = { PAWL_LOCAL: "1", PAWL_BOOT_ID: randomUUID() };
   runtime.send({ script, persistRoot: join(folder, "v3"), port: 0, variables } satisfies RuntimeOrder);

@@ -1,8 +1,10 @@
+import { PAGES_PER_LEASE } from "../../src/dispatch/batching";
+import { MAX_IN_FLIGHT } from "../../src/dispatch/floor";
 import { FIELDS, follow, JOB } from "../crawlers/pawl";
 import { startMetered } from "../meter/server";
 import { printStatements } from "../meter/statements";
 import { startSite } from "../site/site";
-import { figure, printTable } from "../table";
+import { figure, printTable, quantile } from "../table";
 import { section } from "./section";
 
 /** Many domains at one request a second each: is the Dispatcher what holds them back? */
@@ -14,9 +16,9 @@ export const domains = section(
     await server.span();
     const politeness = { requestsPerSecond: 1 };
     await server.client.createJob({ name: JOB, urls: site.everyUrl(), politeness, extract: { fields: FIELDS } });
-    let peakLeased = 0;
+    const leased: number[] = [];
     const run = await follow(server.client, 1, ({ counts }) => {
-      peakLeased = Math.max(peakLeased, counts.leased);
+      leased.push(counts.leased);
       return false;
     });
     const span = await server.span();
@@ -29,10 +31,13 @@ export const domains = section(
       ["Measure", "Value"],
       [
         ["Pages a second", total / seconds],
-        ["Most pages leased at once", peakLeased],
+        [
+          `Pages leased, median (${MAX_IN_FLIGHT} consumers hold ${figure(MAX_IN_FLIGHT * Math.min(pages, PAGES_PER_LEASE))})`,
+          quantile(leased, 0.5),
+        ],
+        ["Pages leased, most", quantile(leased, 1)],
         ["CPU, % of one core", (100 * cpuSeconds) / seconds],
         ["Dispatcher ticks a second", counts.dispatcherTicks / seconds],
-        ["Dispatcher in a tick or call, % of the time", (100 * counts.dispatcherSeconds) / seconds],
         ["D1 calls a page", counts.d1Calls / total],
         ["Rows read a page", counts.rowsRead / total],
         ["Rows written a page", counts.rowsWritten / total],

@@ -20,7 +20,7 @@ export const scale = section(defaults, async ({ hosts, pages, window, show }) =>
   await server.span();
   await server.client.createJob({
     ...specOf({ urls: site.homes, hosts, pages: "generated" }),
-    follow: { maxDepth: 1000 },
+    follow: { maxDepth: 10_000 },
   });
   const windows: Window[] = [];
   const { counts } = await follow(server.client, 1, async (run) => {

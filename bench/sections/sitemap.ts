@@ -1,16 +1,17 @@
-import { servePawl } from "../../test/support/pawl-process";
 import { FIELDS, finishedPages, follow, JOB } from "../crawlers/pawl";
+import { startMetered } from "../meter/server";
+import { printStatements } from "../meter/statements";
 import { startSite } from "../site/site";
 import { figure, printTable, quantile } from "../table";
-import { usageOf } from "../usage";
 import { section } from "./section";
 
-const defaults = { urls: 500_000, "max-pending": 50_000, seconds: 60 };
+const defaults = { urls: 500_000, "max-pending": 50_000, seconds: 60, show: "totals" };
 
 /** The first `seconds` of a crawl from a large sitemap index. */
-export const sitemap = section(defaults, async ({ urls, "max-pending": maxPending, seconds }) => {
+export const sitemap = section(defaults, async ({ urls, "max-pending": maxPending, seconds, show }) => {
   const site = await startSite({ hosts: 1, pages: urls, kind: "small" });
-  const { client, pid } = await servePawl();
+  const server = await startMetered();
+  const { client } = server;
   const startedAt = Date.now();
   await client.createJob({
     name: JOB,
@@ -26,6 +27,8 @@ export const sitemap = section(defaults, async ({ urls, "max-pending": maxPendin
     peakWaiting = Math.max(peakWaiting, counts.pending + counts.leased);
     return Date.now() - startedAt > seconds * 1000;
   });
+  const span = await server.span();
+  await server.stop();
   const { firstPageAt } = await site.log();
   printTable(
     `A sitemap index of ${figure(urls)} URLs, for ${figure((Date.now() - startedAt) / 1000)} s`,
@@ -37,8 +40,9 @@ export const sitemap = section(defaults, async ({ urls, "max-pending": maxPendin
       ["API answer, 99th percentile ms", quantile(latencies, 0.99)],
       [`API answer, slowest of ${latencies.length}, ms`, quantile(latencies, 1)],
       ["Pages finished", finishedPages(run)],
-      ["Memory MB", usageOf(pid).memoryMb],
+      ["Memory MB", span.memoryMb],
     ],
   );
+  if (show === "statements") printStatements("Sitemap", span, finishedPages(run));
   return firstPageAt !== null && peakWaiting <= maxPending && run.counts.failed === 0;
 });

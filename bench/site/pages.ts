@@ -52,7 +52,7 @@ export function fullPage(host: number, n: number, pages: number): string {
 }
 
 /** How many pages of a host wait at once, when links are followed. */
-const FRONTIER = 500;
+const FRONTIER = 150;
 
 /** About 1 KB. Each links to one new page and three known ones, so a crawl's end is the same work as its start. */
 export function smallPage(host: number, n: number, pages: number): string {
