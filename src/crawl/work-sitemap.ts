@@ -25,6 +25,7 @@ import type { Shift } from "./shift";
 import { POISON_STRIKES } from "./work-pages";
 
 const ITEMS_PER_COMMIT = 5000;
+const BREATH_MS = 5;
 /** Ten times what the protocol allows, and what D1's queries per invocation do. */
 const MAX_ITEMS = 500_000;
 /** The protocol has no nested indexes at all, but sites do. */
@@ -86,6 +87,8 @@ async function ingest(
       .dispatcher()
       .wake()
       .catch(() => {});
+    // Local workerd serves no socket or alarm while calls between its own services keep it busy.
+    await runtime.clock.sleep(BREATH_MS);
   }
 
   try {
