@@ -98,11 +98,17 @@ export function newJobPage({ c }: Visit) {
   return c.html(<NewJob form={{ typed: NEW_JOB }} />);
 }
 
+/** The API's advice, to use PUT, is of no use in a form. */
+function explainConflict(error: unknown): never {
+  if (!(error instanceof Refusal) || error.status !== 409) throw error;
+  throw wrongAt("name", "A job with this name exists, with other settings. Choose another name, or change that job.");
+}
+
 export async function submitNewJob({ c, reader }: Visit) {
   const typed = await typedIn(c.req);
   const outcome = await orRefusal(async () => {
     if (typed.do === "start") {
-      const { name } = await reader.send<Job>("POST", "/v1/jobs", parseJob(typed));
+      const { name } = await reader.send<Job>("POST", "/v1/jobs", parseJob(typed)).catch(explainConflict);
       return c.redirect(jobPath(name), 303);
     }
     const url = withScheme(typed.url);

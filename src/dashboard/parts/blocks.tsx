@@ -28,7 +28,8 @@ export function Notice({ id, tone, children }: { id: string; tone: Tone; childre
 }
 
 export function Refused({ refusal }: { refusal: Refusal }) {
-  const issues = refusal.issues.slice(0, 20);
+  // Only in a 400 are the issues about what was typed. Otherwise the message says it all.
+  const issues = refusal.status === 400 ? refusal.issues.slice(0, 20) : [];
   const repeatsIssues = issues.some(({ message }) => refusal.message.includes(message));
   return (
     <div class="notice bad" role="alert">
