@@ -1,38 +1,16 @@
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { simulate } from "./simulation/simulate";
-import { CALL_FAULTS, OTHER_FAULTS } from "./simulation/world";
+import { PATIENT, silenceLog, testSeeds } from "./simulation/suite";
 
 const SEEDS = 1000;
-const SEEDS_PER_TEST = 100;
 
-// Nearly all of the log is about the faults that were injected.
-const { info, warn, error } = console;
-beforeAll(() => void Object.assign(console, { info() {}, warn() {}, error() {} }));
-afterAll(() => void Object.assign(console, { info, warn, error }));
+silenceLog();
+testSeeds(1, 400);
 
-describe("with faults at every await", () => {
-  const firstSeeds = Array.from({ length: SEEDS / SEEDS_PER_TEST }, (_, at) => 1 + at * SEEDS_PER_TEST);
-
-  it.each(firstSeeds)(`${SEEDS_PER_TEST} seeds from %i on keep every promise`, { timeout: 600_000 }, async (first) => {
-    const broken = [];
-    const struck = new Set();
-    let mostConsumers = 0;
-    for (let seed = first; seed < first + SEEDS_PER_TEST; seed++) {
-      const outcome = await simulate(seed);
-      broken.push(...outcome.violations.map((violation) => `Seed ${seed}: ${violation}`));
-      for (const [fault, times] of Object.entries(outcome.faults)) if (times > 0) struck.add(fault);
-      mostConsumers = Math.max(mostConsumers, outcome.mostConsumers);
-    }
-    expect(broken).toEqual([]);
-    expect(struck).toEqual(new Set([...CALL_FAULTS, ...OTHER_FAULTS, "pause", "resume", "cancel"]));
-    expect(mostConsumers).toBeGreaterThanOrEqual(5);
-  });
-
-  it("a seed always gives the same history", async () => {
-    const first = await simulate(7);
-    expect((await simulate(8)).history).not.toEqual(first.history);
-    expect(await simulate(7)).toEqual(first);
-  });
+it("a seed always gives the same history", async () => {
+  const first = await simulate(7);
+  expect((await simulate(8)).history).not.toEqual(first.history);
+  expect(await simulate(7)).toEqual(first);
 });
 
 describe("the simulation catches", () => {
@@ -53,7 +31,7 @@ describe("the simulation catches", () => {
     ["a seq that is used again", rewriting(/result_seq = result_seq \+/, "result_seq = result_seq + 0 *")],
     ["a cancel that forgets heirs", without(({ sql }) => sql.startsWith("UPDATE results SET claims"))],
     ["rows whose bytes are not stored", (world) => Object.assign(world.bucket, { put() {} })],
-  ])("%s", { timeout: 600_000 }, async (_bug, plant) => {
+  ])("%s", PATIENT, async (_bug, plant) => {
     let seed = 1;
     while (seed <= SEEDS && (await simulate(seed, plant)).violations.length === 0) seed++;
     expect(seed).toBeLessThanOrEqual(SEEDS);

@@ -23,7 +23,6 @@ const BROKEN = {
     "(SELECT 1 FROM leases l, json_each(l.work) w WHERE kind = 'fetch' GROUP BY w.value HAVING count(*) > 1)",
   ),
   "a lease outlives its run": count("leases WHERE run IS NOT j.active_run"),
-  "a run changed after it ended": count("attempts a JOIN runs r ON r.number = a.run WHERE a.at > r.finished_at"),
   "a run closed over missing rows": count(`runs r WHERE r.number = j.last_run AND r.kind <> 'replay'
     AND r.state IN ('succeeded', 'partial', 'failed') AND (j.pending > 0 OR ${count("sources")} > 0
       OR ${count("sitemaps WHERE state = 'pending'")} > 0
@@ -34,6 +33,7 @@ const SURVEY = `SELECT concat_ws('; ', ${Object.entries(BROKEN)
   .map(([promise, broken]) => `iif(${broken}, '${promise.replace("'", "''")}', NULL)`)
   .join()}) AS broken,
   (SELECT json_group_array(json_array(key, seq, data_hash || (gone_at IS NULL))) FROM results) AS results,
+  (SELECT group_concat(saved + unchanged + failed + skipped || state) FROM runs WHERE finished_at IS NOT NULL) AS ended,
   (SELECT json_group_array(DISTINCT object) FROM attempts) AS objects FROM jobs j`;
 
 /** Looks at the stores after every write, and at every request to the site. */
@@ -49,6 +49,7 @@ export class Judge {
     const [row] = this.world.tables.all(SURVEY);
     if (!row) return;
     if (row.broken) this.violations.add(row.broken);
+    if (!(row.ended ?? "").startsWith(this.last.ended ?? "")) this.violations.add("a run changed after it ended");
     if (row.results !== this.last.results) this.followSeq(JSON.parse(row.results));
     if (JSON.parse(row.objects).some((name) => !this.world.bucket.head(keyOf(1, name))))
       this.violations.add("an attempt's bytes are not in the archive");

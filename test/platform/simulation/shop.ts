@@ -1,4 +1,4 @@
-/** A seeded shop on two domains, in two editions, which knows what a crawl of it must find. */
+/** A seeded shop on one or two domains, in two editions, which knows what a crawl of it must find. */
 export class Shop {
   edition = 0;
   readonly spec;
@@ -7,9 +7,10 @@ export class Shop {
   private readonly flaky = new Set();
 
   constructor(random) {
-    const origins = ["https://a.example", "https://b.example"];
+    const origins = ["https://a.example", "https://b.example"].slice(0, random.chance(0.15) ? 2 : 1);
     const start = random.chance(0.5) ? this.lists(random, origins) : this.products(random, origins);
-    for (const url of this.editions[0].keys()) if (random.chance(0.08)) this.flaky.add(url);
+    for (const [edition, pages] of this.editions.entries())
+      for (const url of pages.keys()) if (random.chance(0.08)) this.flaky.add(edition + url);
     this.spec = {
       ...start,
       politeness: {
@@ -24,14 +25,14 @@ export class Shop {
 
   /** Items slide from page to page between the editions, as others come and go before them. */
   private lists(random, origins) {
-    const pageUrls = (origin) => [1, 2, 3].map((number) => `${origin}/list/${number}`);
+    const pageUrls = (origin) => [1, 2, 3, 4, 5].map((number) => `${origin}/list/${number}`);
     for (const origin of origins) {
       const first = Array.from({ length: 6 }, (_, at) => [`s${at}`, random.int(1, 9)]);
       const kept = first.filter(() => random.chance(0.8)).map(([sku, price]) => [sku, price + 10 * random.int(0, 1)]);
       const second = random.chance(0.5) ? [["new", 1], ...kept] : kept;
       for (const [edition, items] of [first, second].entries()) {
         for (const [at, url] of pageUrls(origin).entries()) {
-          const shown = items.slice(2 * at, at === 2 ? undefined : 2 * at + 2);
+          const shown = items.slice(at, at === 4 ? undefined : at + 1);
           // A promoted item is on every page.
           this.editions[edition].set(url, { items: [...shown, ["promoted", edition + 1]], links: [] });
         }
@@ -47,7 +48,7 @@ export class Shop {
   private products(random, origins) {
     const bySitemap = random.chance(0.3);
     for (const origin of origins) {
-      const urls = Array.from({ length: random.int(3, 6) }, (_, at) => `${origin}/p/${at}`);
+      const urls = Array.from({ length: random.int(4, 6) }, (_, at) => `${origin}/p/${at}`);
       const prices = urls.map(() => [1, random.int(1, 2)]);
       for (const [edition, pages] of this.editions.entries()) {
         for (const [at, url] of urls.entries()) {
@@ -90,7 +91,7 @@ export class Shop {
 
   answer(url) {
     const page = this.editions[this.edition].get(url);
-    if (this.flaky.delete(url)) return new Response(null, { status: 500 });
+    if (this.flaky.delete(this.edition + url)) return new Response(null, { status: 500 });
     if (!page) return new Response(null, { status: 404 });
     const items = page.items.map(([sku, price]) => `<li><b>${sku}</b><i>${price}</i></li>`).join("");
     const body = page.xml ?? `<ul>${items}</ul>${page.links.map((link) => `<a href="${link}">More</a>`).join("")}`;

@@ -7,7 +7,7 @@ import { Gatekeeper } from "../../../src/politeness/gatekeeper";
 import { Bucket, writes } from "./stores";
 import { VirtualTime } from "./time";
 
-const LEASE_MS = 3000;
+const LEASE_MS = 2000;
 const NEVER = () => new Promise(() => {});
 
 /** `late`: the call throws, and takes effect afterwards all the same. */
@@ -214,7 +214,7 @@ export class World {
     };
     for (let next = null; ; ) {
       await time.sleep(next === null ? 1e9 : next - time.now(), alarm.signal);
-      await time.sleep(100);
+      await time.sleep(400 * this.random());
       alarm = new AbortController();
       if (this.strikes("amnesia")) loop = new Loop();
       next = await this.invoke({ role: "dispatcher" }, (runtime) => loop.tick(runtime).catch(() => time.now() + 2000));
@@ -224,10 +224,10 @@ export class World {
     }
   }
 
-  /** As often, measured in leases, as once a minute is in three. */
+  /** Far more often than once a minute, so that retention meets the consumers at work. */
   private async cron() {
     for (;;) {
-      await this.time.sleep(3 * LEASE_MS);
+      await this.time.sleep(5 * LEASE_MS);
       this.invoke({ role: "cron" }, (runtime) => everyMinute(runtime).catch(() => {}));
     }
   }

@@ -1,0 +1,4 @@
+import { silenceLog, testSeeds } from "./simulation/suite";
+
+silenceLog();
+testSeeds(401, 1000);
