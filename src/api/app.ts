@@ -17,20 +17,14 @@ import { serviceRoutes } from "./routes/service";
 import { urlRoutes } from "./routes/urls";
 import { verifyRoutes } from "./routes/verify";
 
-const ENDPOINTS = [
-  ...jobRoutes,
-  ...urlRoutes,
-  ...runRoutes,
-  ...pageRoutes,
-  ...explainRoutes,
-  ...resultRoutes,
-  ...exportRoutes,
-  ...importRoutes,
-  ...verifyRoutes,
-  ...historyRoutes,
-  ...monitorRoutes,
-  ...serviceRoutes,
-];
+const ENDPOINTS_BY_TAG = {
+  Jobs: [...jobRoutes, ...urlRoutes],
+  Runs: [...runRoutes, ...importRoutes],
+  Results: [...resultRoutes, ...exportRoutes],
+  Pages: [...pageRoutes, ...explainRoutes, ...historyRoutes, ...verifyRoutes],
+  Monitoring: monitorRoutes,
+  Service: serviceRoutes,
+};
 
 export function problemOf(error: unknown, path: string): Response {
   if (error instanceof ApiError) return error.toResponse();
@@ -43,7 +37,7 @@ export function problemOf(error: unknown, path: string): Response {
 /** The JSON API. It takes a `Runtime` as its environment, and expects the request to have been admitted. */
 export const api: Api = new OpenAPIHono();
 
-for (const register of ENDPOINTS) register(api);
+for (const [tag, endpoints] of Object.entries(ENDPOINTS_BY_TAG)) for (const register of endpoints) register(api, tag);
 localRoutes(api);
 
 api.openAPIRegistry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });

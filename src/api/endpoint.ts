@@ -35,7 +35,7 @@ export type Call<Query extends z.ZodRawShape, Body extends z.ZodType> = {
   job(): Promise<JobRow>;
 };
 
-export type Endpoint = (api: Api) => void;
+export type Endpoint = (api: Api, tag: string) => void;
 
 const binary = { schema: { type: "string", format: "binary" } } as const;
 const contentOf = (schema: z.ZodType | undefined, types: string[] = []) => ({
@@ -85,8 +85,8 @@ export function endpoint<Query extends z.ZodRawShape = Record<never, never>, Bod
   handle: (call: Call<Query, Body>) => Promise<Response>,
 ): Endpoint {
   const query = z.strictObject(definition.query ?? {});
-  return (api) => {
-    api.openAPIRegistry.registerPath(describe(definition));
+  return (api, tag) => {
+    api.openAPIRegistry.registerPath({ ...describe(definition), tags: [tag] });
     api.on(definition.method, definition.path.replace(/\{(\w+)\}/g, ":$1"), (context) => {
       const { env: runtime, req } = context;
       const params: Record<string, string> = req.param();

@@ -4,8 +4,9 @@ import { END_MARK_HEADER } from "../contract/export-end";
 import type { Reason } from "../contract/reasons";
 import type { Alert, Change, Difference, Explanation, FieldFill, Verification } from "../contract/reports";
 import type { ImportRequest, RunRequest, Trial, TrialRequest, UrlsAdded } from "../contract/requests";
-import type { Attempt, Domain, Job, Outcome, Page, PageState, Result, Run } from "../contract/shapes";
+import type { Attempt, Domain, Job, List, Outcome, Page, PageState, Result, Run } from "../contract/shapes";
 import type { SpecInput, StartUrl } from "../contract/spec";
+import type { Delivery, DeliveryState } from "../contract/webhooks";
 import { exportBody } from "./export-body";
 import { Transport } from "./transport";
 
@@ -13,6 +14,8 @@ import { Transport } from "./transport";
 export type Paging = { limit?: number };
 /** `urls: false` leaves the spec's list empty, which is cheaper for a long one. */
 export type JobView = { urls?: boolean };
+/** Oldest first by default. */
+export type Order = { order?: "asc" | "desc" };
 export type Period = { from?: string; to?: string };
 export type ResultFilter = {
   afterSeq?: number;
@@ -84,7 +87,7 @@ export class PawlClient extends Transport {
     return this.call("POST", at(job, "/runs"), { json: request });
   }
 
-  runs(job: string, options: Paging & Period & { order?: "asc" | "desc" } = {}): AsyncGenerator<Run> {
+  runs(job: string, options: Paging & Period & Order = {}): AsyncGenerator<Run> {
     return this.list(at(job, "/runs"), options);
   }
 
@@ -158,15 +161,31 @@ export class PawlClient extends Transport {
     return whole;
   }
 
-  fields(job: string, options: Paging & { run?: number } = {}): AsyncGenerator<FieldFill> {
+  fields(
+    job: string,
+    options: Paging & { run?: number; history?: boolean; domain?: string } = {},
+  ): AsyncGenerator<FieldFill> {
     return this.list(at(job, "/fields"), options);
   }
 
-  alerts(job: string, options: Paging & Period = {}): AsyncGenerator<Alert> {
+  alerts(job: string, options: Paging & Period & { open?: boolean } = {}): AsyncGenerator<Alert> {
     return this.list(at(job, "/alerts"), options);
   }
 
-  changes(job: string, options: Paging & Period & { key?: string; afterSeq?: number } = {}): AsyncGenerator<Change> {
+  /** Resolves a domain's open alerts, and takes today's rates as the baseline. */
+  async acceptAlerts(job: string, which: { domain: string; field?: string }): Promise<Alert[]> {
+    const accepted: List<Alert> = await this.call("POST", at(job, "/alerts/accept"), { json: which });
+    return accepted.items;
+  }
+
+  deliveries(job: string, options: Paging & Period & Order & { state?: DeliveryState } = {}): AsyncGenerator<Delivery> {
+    return this.list(at(job, "/deliveries"), options);
+  }
+
+  changes(
+    job: string,
+    options: Paging & Period & Order & { key?: string; afterSeq?: number } = {},
+  ): AsyncGenerator<Change> {
     return this.list(at(job, "/changes"), options);
   }
 
@@ -184,7 +203,7 @@ export class PawlClient extends Transport {
     return this.call("POST", "/v1/extract", { json: trial });
   }
 
-  domains(options: Paging = {}): AsyncGenerator<Domain> {
+  domains(options: Paging & { job?: string } = {}): AsyncGenerator<Domain> {
     return this.list("/v1/domains", options);
   }
 }

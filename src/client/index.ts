@@ -5,6 +5,15 @@ export type { Alert, Change, Difference, Explanation, FieldFill, Verification, V
 export type { RunRequest, Trial, TrialRequest, UrlsAdded } from "../contract/requests";
 export type { Attempt, Domain, Inventory, Issue, Job, Page, PageState, Result, Run } from "../contract/shapes";
 export type { Spec, SpecInput, StartUrl } from "../contract/spec";
-export { type ExportFormat, type JobView, type Paging, PawlClient, type Period, type ResultFilter } from "./client";
+export type { Delivery } from "../contract/webhooks";
+export {
+  type ExportFormat,
+  type JobView,
+  type Order,
+  type Paging,
+  PawlClient,
+  type Period,
+  type ResultFilter,
+} from "./client";
 export { ApiError, ConnectionError } from "./errors";
 export type { ClientOptions } from "./transport";

@@ -7,6 +7,15 @@ export const Candidates = z
   .describe("What each strategy proposed for each field, best first. Long values are shortened.");
 export type Candidates = z.infer<typeof Candidates>;
 
+export const ExtractedItem = z.object({
+  key: z.string(),
+  keyKind: KeyKind,
+  url: z.string(),
+  data: Data,
+  sources: Sources,
+  candidates: Candidates,
+});
+
 const event = <T extends string, S extends z.ZodRawShape>(type: T, shape: S) =>
   z.object({ type: z.literal(type), at: Time, run: z.int(), url: z.string(), ...shape });
 
@@ -28,16 +37,7 @@ export const PageEvent = z
     event("parsed", { encoding: z.string(), links: z.int(), durationMs: z.number(), warnings: z.array(z.string()) }),
     event("extracted", {
       extractorVersion: z.string(),
-      items: z.array(
-        z.object({
-          key: z.string(),
-          keyKind: KeyKind,
-          url: z.string(),
-          data: Data,
-          sources: Sources,
-          candidates: Candidates,
-        }),
-      ),
+      items: z.array(ExtractedItem),
     }),
     event("model_failed", { field: z.string(), detail: z.string() }),
     event("key_conflict", { key: z.string(), keptKey: z.string(), ownerUrl: z.string() }),

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { Candidates } from "./events";
+import { ExtractedItem } from "./events";
 import { ExtractSpec } from "./extract-spec";
-import { Data, KeyKind, Run, Sources } from "./shapes";
+import { Run } from "./shapes";
 import { StartUrls } from "./spec";
 
 export const AddUrls = z.strictObject({ urls: StartUrls.min(1) }).meta({ id: "AddUrls" });
@@ -52,16 +52,7 @@ export type TrialRequest = z.input<typeof TrialRequest>;
 
 export const Trial = z
   .object({
-    items: z.array(
-      z.object({
-        key: z.string(),
-        keyKind: KeyKind,
-        url: z.string(),
-        data: Data,
-        sources: Sources,
-        candidates: Candidates,
-      }),
-    ),
+    items: z.array(ExtractedItem),
     links: z.array(z.string()),
     warnings: z.array(z.string()).describe("Strategies that threw, and questions left open."),
   })

@@ -1,10 +1,6 @@
 import { z } from "zod";
 import type { Run } from "../contract/shapes";
-
-export const finishedPages = ({ counts }: Run): number =>
-  counts.saved + counts.unchanged + counts.failed + counts.skipped;
-
-export const waitingPages = ({ counts, deferred }: Run): number => counts.pending + counts.leased + deferred;
+import { finishedPages, waitingPages } from "../contract/words";
 
 /**
  * How far the running runs on a page had come. The page carries it, and the live script sends an earlier one back,

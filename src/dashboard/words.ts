@@ -1,21 +1,11 @@
 import type { Reason } from "../contract/reasons";
+import { count, spanOf } from "../contract/words";
 
-export const figure = (n: number): string => n.toLocaleString("en-US", { maximumFractionDigits: 3 });
-
-export const count = (n: number, noun: string): string => `${figure(n)} ${noun}${n === 1 ? "" : "s"}`;
-
-/** Never rounds some to none, or most to all. */
-export function percent(share: number): string {
-  if (share <= 0 || share >= 1) return `${Math.round(share * 100)}%`;
-  return `${Math.min(99, Math.max(1, Math.round(share * 100)))}%`;
-}
+const SHORT_UNITS = { second: "s", minute: "min", hour: "h" };
 
 export function duration(ms: number): string {
-  const seconds = Math.max(0, Math.round(ms / 1000));
-  if (seconds < 100) return `${seconds} s`;
-  if (seconds < 6000) return `${Math.round(seconds / 60)} min`;
-  if (seconds < 48 * 3600) return `${Math.round(seconds / 3600)} h`;
-  return count(Math.round(seconds / 86_400), "day");
+  const [amount, unit] = spanOf(ms);
+  return unit === "day" ? count(amount, unit) : `${amount} ${SHORT_UNITS[unit]}`;
 }
 
 export function age(time: string, now: number): string {

@@ -1,10 +1,11 @@
 import type { Command } from "commander";
 import type { Attempt, Job } from "../../contract/shapes";
+import { count, figure } from "../../contract/words";
 import { EXIT } from "../errors";
 import { examples } from "../input/flags";
 import { collect, countWords, describeAlert, describeInventory, describeRun, openAlerts } from "../output/summary";
 import { oneLine, print, printJson, say } from "../output/terminal";
-import { ago, count, figure, table } from "../output/words";
+import { ago, table } from "../output/words";
 import { chooseJob, JOB_HELP, type ServerFlags, type Session, withServerFlags, withSession } from "../session";
 
 const MAX_VIOLATIONS_SHOWN = 100;

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Difference, FieldFill } from "../../contract/reports";
+import { count, percent } from "../../contract/words";
 import { exitCodeOf, interruptibly } from "../conclude";
 import { followRun } from "../follow";
 import { changesExtract, type ExtractFlags, overrideExtract, withExtractFlags } from "../input/extract-flags";
@@ -7,7 +8,7 @@ import { examples, numberIn } from "../input/flags";
 import { readJobFile } from "../input/job-file";
 import { collect, describeRun } from "../output/summary";
 import { print, printJson, say } from "../output/terminal";
-import { count, percent, showValue, table } from "../output/words";
+import { showValue, table } from "../output/words";
 import { chooseJob, JOB_HELP, type ServerFlags, withServerFlags, withSession } from "../session";
 import { refuseWhileActive } from "./control";
 

@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import type { Command } from "commander";
 import { type ExtractSpec, presetOf } from "../../contract/extract-spec";
 import type { Trial, TrialRequest } from "../../contract/requests";
+import { count } from "../../contract/words";
 import { normaliseStartUrl, showInvalidUrl } from "../../frontier/entries";
 import { EXIT, UsageError } from "../errors";
 import { type ExtractFlags, overrideExtract, withExtractFlags } from "../input/extract-flags";
@@ -10,7 +11,7 @@ import { examples } from "../input/flags";
 import { readJobFile } from "../input/job-file";
 import { readSavedPage } from "../input/saved-page";
 import { oneLine, print, printJson, say } from "../output/terminal";
-import { count, showValue, table } from "../output/words";
+import { showValue, table } from "../output/words";
 import { type ServerFlags, withServerFlags, withSession } from "../session";
 
 const MAX_ITEMS_SHOWN = 5;

@@ -1,16 +1,11 @@
 import type { Run } from "../../contract/shapes";
+import { figure, finishedPages, waitingPages } from "../../contract/words";
 import { isTerminal, say, showStatus } from "./terminal";
-import { duration, figure } from "./words";
+import { duration } from "./words";
 
 const BAR_WIDTH = 16;
 const RATE_WINDOW_MS = 15_000;
 const STALL_MS = 15_000;
-
-export const finishedPages = ({ counts }: Run): number =>
-  counts.saved + counts.unchanged + counts.failed + counts.skipped;
-
-export const knownPages = (run: Run): number =>
-  finishedPages(run) + run.counts.pending + run.counts.leased + run.deferred;
 
 /** A run's progress: a bar on a terminal, and otherwise a line now and then. */
 export class Progress {
@@ -26,7 +21,7 @@ export class Progress {
 
   /** `note` says why nothing moves, and takes the place of the rate. */
   show(run: Run, note = ""): void {
-    const [done, total] = [finishedPages(run), knownPages(run)];
+    const [done, total] = [finishedPages(run), finishedPages(run) + waitingPages(run)];
     const now = Date.now();
     if (done !== this.samples.at(-1)?.done) this.movedAt = now;
     this.samples = [...this.samples.filter(({ at }) => now - at < RATE_WINDOW_MS), { at: now, done }];

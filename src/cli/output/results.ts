@@ -2,13 +2,13 @@ import { resolve } from "node:path";
 import { pipeline } from "node:stream";
 import { createGunzip, createGzip } from "node:zlib";
 import { ConnectionError, type Job, type ResultFilter } from "../../client";
+import { count } from "../../contract/words";
 import { Failure, fileError, UsageError } from "../errors";
 import type { Session } from "../session";
 import type { Destination } from "./destination";
 import { writeMarkdownFiles } from "./markdown-files";
 import { escapeControls, plain, say } from "./terminal";
 import { writeWholeFile } from "./whole-file";
-import { count } from "./words";
 
 type Bytes = AsyncIterable<Uint8Array>;
 

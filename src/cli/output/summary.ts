@@ -1,10 +1,10 @@
 import type { Reason } from "../../contract/reasons";
 import type { Alert } from "../../contract/reports";
 import { type Attempt, type Inventory, isActive, type Job, type Run } from "../../contract/shapes";
+import { count, figure, finishedPages, percent } from "../../contract/words";
 import type { Session } from "../session";
-import { finishedPages } from "./progress";
 import { oneLine } from "./terminal";
-import { ago, count, figure, percent, REASON_WORDS } from "./words";
+import { ago, REASON_WORDS } from "./words";
 
 /** How many failed pages are read to count those that have an earlier copy. */
 const SCAN_LIMIT = 3000;

@@ -1,4 +1,5 @@
 import type { Reason } from "../../contract/reasons";
+import { count, spanOf } from "../../contract/words";
 import { oneLine } from "./terminal";
 
 /** How the user calls us, for advice that can be pasted. Under npm, `pawl` is on no PATH of theirs. */
@@ -8,19 +9,7 @@ export const PAWL = process.env.npm_command ? "npx pawl" : "pawl";
 export const quoted = (text: string): string =>
   /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 
-export const figure = (n: number): string => String(n).replace(/\B(?=(\d{3})+$)/g, ",");
-
-export const count = (n: number, noun: string): string => `${figure(n)} ${noun}${n === 1 ? "" : "s"}`;
-
-export const percent = (share: number): string => `${Math.round(share * 100)}%`;
-
-export function duration(ms: number): string {
-  const seconds = Math.max(0, Math.round(ms / 1000));
-  if (seconds < 100) return count(seconds, "second");
-  if (seconds < 6000) return count(Math.round(seconds / 60), "minute");
-  if (seconds < 48 * 3600) return count(Math.round(seconds / 3600), "hour");
-  return count(Math.round(seconds / 86_400), "day");
-}
+export const duration = (ms: number): string => count(...spanOf(ms));
 
 export const ago = (time: string): string => `${duration(Date.now() - Date.parse(time))} ago`;
 

@@ -1,4 +1,5 @@
 import type { Job } from "../../contract/shapes";
+import { count, figure } from "../../contract/words";
 import { type Sample, takeSample } from "../pace";
 import { Card, Empty, Notice, Pager } from "../parts/blocks";
 import { Layout } from "../parts/layout";
@@ -6,7 +7,6 @@ import { progressWords, RunBar } from "../parts/progress";
 import { Badge, Line, When } from "../parts/text";
 import { jobPath } from "../paths";
 import { earlierSample, PAGE_SIZE, type Visit } from "../visit";
-import { count, figure } from "../words";
 
 function JobRow({ job: { name, run, inventory, nextRefreshAt }, earlier }: { job: Job; earlier?: Sample }) {
   return (

@@ -1,6 +1,7 @@
 import { fieldNames } from "../../contract/extract-spec";
 import type { Alert, Change, FieldFill } from "../../contract/reports";
 import { type Domain, isActive, type Job, type Result } from "../../contract/shapes";
+import { count } from "../../contract/words";
 import { Card, Empty, Figure } from "../parts/blocks";
 import { AlertNotice, byDomain, FillPlot } from "../parts/fills";
 import { JobFrame } from "../parts/job-frame";
@@ -10,7 +11,7 @@ import { Badge, ResultLink, When } from "../parts/text";
 import { jobPath } from "../paths";
 import { jobRoute } from "../reader";
 import { earlierSample, type JobVisit } from "../visit";
-import { count, legible } from "../words";
+import { legible } from "../words";
 import { Exports, NoResults } from "./results";
 
 const MAX_ALERTS = 3;

@@ -1,6 +1,7 @@
 import type { PageEvent } from "../../contract/events";
 import type { Explanation } from "../../contract/reports";
 import type { Attempt, Page, Result } from "../../contract/shapes";
+import { count } from "../../contract/words";
 import { withScheme } from "../forms/job-text";
 import { Card, Facts, Notice, Table } from "../parts/blocks";
 import { JobFrame } from "../parts/job-frame";
@@ -9,7 +10,7 @@ import { Badge, PageLink, ResultLink, SiteLink, toneOf, When, Wrapped } from "..
 import { jobPath, runPath } from "../paths";
 import { jobRoute, orRefusal, Refusal } from "../reader";
 import { type JobVisit, PAGE_SIZE, required } from "../visit";
-import { count, legible, size, utc } from "../words";
+import { legible, size, utc } from "../words";
 
 function eventWords(event: PageEvent): string {
   switch (event.type) {

@@ -1,4 +1,5 @@
 import { Outcome, type Run } from "../../contract/shapes";
+import { figure } from "../../contract/words";
 import { Card, Empty, type Heading, Pager, Table } from "../parts/blocks";
 import { JobFrame } from "../parts/job-frame";
 import { RunBar } from "../parts/progress";
@@ -6,7 +7,7 @@ import { Badge, When } from "../parts/text";
 import { jobPath, runPath } from "../paths";
 import { jobRoute } from "../reader";
 import { type JobVisit, PAGE_SIZE } from "../visit";
-import { capitalised, duration, figure } from "../words";
+import { capitalised, duration } from "../words";
 
 const COUNTS = Outcome.options.map((outcome): Heading => [capitalised(outcome)]);
 

@@ -1,5 +1,6 @@
 import type { Job } from "../../contract/shapes";
 import type { Delivery } from "../../contract/webhooks";
+import { count } from "../../contract/words";
 import { Control, type Form } from "../forms/controls";
 import { withScheme } from "../forms/job-text";
 import { jsonAt, linesOf, type Typed, typedIn, wrongAt } from "../forms/typed";
@@ -9,7 +10,6 @@ import { JobFrame } from "../parts/job-frame";
 import { jobPath } from "../paths";
 import { jobRoute, orRefusal, Refusal } from "../reader";
 import { type JobVisit, statusOf } from "../visit";
-import { count } from "../words";
 
 /** A longer list of start URLs stays out of the editor, and is kept when the rest is saved. */
 const MAX_EDITED_URLS = 100;

@@ -1,7 +1,8 @@
 import type { Child } from "hono/jsx";
+import { figure } from "../../contract/words";
 import { type Query, withQuery } from "../paths";
 import type { Refusal } from "../reader";
-import { figure, legible } from "../words";
+import { legible } from "../words";
 import type { Tone } from "./text";
 
 /** `id` lets the live script tell one card from another. */

@@ -1,6 +1,7 @@
 import type { Alert, FieldFill } from "../../contract/reports";
+import { percent } from "../../contract/words";
 import { jobPath } from "../paths";
-import { legible, percent } from "../words";
+import { legible } from "../words";
 import { Action, Notice } from "./blocks";
 import { Line, PageLink, type Tone } from "./text";
 

@@ -1,9 +1,10 @@
 import type { Reason } from "../../contract/reasons";
 import { FAILURE_REASONS } from "../../contract/reasons";
 import { isActive, Outcome, type Run } from "../../contract/shapes";
-import { finishedPages, paceOf, type Sample, waitingPages } from "../pace";
+import { count, figure, finishedPages, waitingPages } from "../../contract/words";
+import { paceOf, type Sample } from "../pace";
 import { runPath } from "../paths";
-import { capitalised, count, duration, figure, legible, REASON_ADVICE } from "../words";
+import { capitalised, duration, legible, REASON_ADVICE } from "../words";
 import { Card, Figure, Table } from "./blocks";
 import { Badge, toneOf, When } from "./text";
 

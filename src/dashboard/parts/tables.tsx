@@ -1,8 +1,9 @@
 import type { Candidates } from "../../contract/events";
 import type { Change } from "../../contract/reports";
 import type { Attempt, Data, Domain, Provenance, Result, Sources } from "../../contract/shapes";
+import { figure, percent } from "../../contract/words";
 import { runPath } from "../paths";
-import { figure, legible, percent, REASON_ADVICE } from "../words";
+import { legible, REASON_ADVICE } from "../words";
 import { Table } from "./blocks";
 import { Badge, Cell, isMissing, Line, NoValue, PageLink, ResultLink, textOf, Value, When } from "./text";
 

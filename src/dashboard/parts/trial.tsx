@@ -1,5 +1,6 @@
 import type { Trial } from "../../contract/requests";
-import { count, legible } from "../words";
+import { count } from "../../contract/words";
+import { legible } from "../words";
 import { Card, Empty, Notice, Table } from "./blocks";
 import { columnsOf, DataCells, ValuesTable } from "./tables";
 import { Address } from "./text";
