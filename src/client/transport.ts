@@ -33,6 +33,8 @@ export class Transport {
     const headers = new Headers(given);
     if (token) headers.set("authorization", `Bearer ${token}`);
     if (json !== undefined) headers.set("content-type", "application/json");
+    // A busy local workerd may close a kept connection just as it is used again, and without TLS a new one is cheap.
+    if (url.protocol === "http:") headers.set("connection", "close");
 
     // Pawl's API never redirects, and following one would turn a POST into a GET.
     const init: RequestInit = { method, headers, signal, redirect: "manual" };

@@ -6,7 +6,7 @@ import { startSite } from "../support/site";
 import { until } from "../support/until";
 import { withCopyOf } from "./database-file";
 import { brokenInvariants, checkInvariants, INVARIANTS } from "./invariants";
-import { clientOf, collect, finishedRun, killAndInspect, refetched } from "./kills";
+import { collect, finishedRun, killAndInspect, refetched } from "./kills";
 
 const ROUNDS = 20;
 const PAGES = 2000;
@@ -47,7 +47,7 @@ async function startShop(lastPage) {
     [LAST]: lastPage,
   });
   const pawl = await servePawl();
-  await clientOf(pawl).createJob({
+  await pawl.client.createJob({
     name: "shop",
     urls: Array.from({ length: PAGES }, (_, at) => site.url(pathOf(at))),
     extract: { fields: { name: "h1", price: { css: ".price", type: "price" } } },
@@ -61,20 +61,20 @@ it("holds the invariants through 20 kills of a crawl and 20 of its refresh, and 
   const crawlWrecks = await killLoop(pawl, site, 2);
   await site.release("crawl");
   expect(await finishedRun(pawl, "shop", 1)).toMatchObject({ state: "succeeded", counts: { saved: PAGES, failed: 0 } });
-  expect(await clientOf(pawl).verify("shop", { bytes: true })).toMatchObject({ ok: true, violations: [] });
+  expect(await pawl.client.verify("shop", { bytes: true })).toMatchObject({ ok: true, violations: [] });
   expect(refetched(await site.paths(), crawlWrecks)).toEqual([]);
 
   await site.set({ "/p/*": product("18.00"), [LAST]: { hold: "refresh", body: product("18.00") } });
-  await clientOf(pawl).startRun("shop", { kind: "refresh" });
+  await pawl.client.startRun("shop", { kind: "refresh" });
   const refreshWrecks = await killLoop(pawl, site, 6);
   await site.release("refresh");
   expect(await finishedRun(pawl, "shop", 2)).toMatchObject({
     state: "succeeded",
     counts: { saved: PAGES / 2, unchanged: PAGES / 2, failed: 0 },
   });
-  expect(await clientOf(pawl).verify("shop", { bytes: true })).toMatchObject({ ok: true, violations: [] });
+  expect(await pawl.client.verify("shop", { bytes: true })).toMatchObject({ ok: true, violations: [] });
   expect(refetched(await site.paths(), refreshWrecks)).toEqual([]);
-  const changes = await collect(clientOf(pawl).changes("shop", { limit: 1000 }));
+  const changes = await collect(pawl.client.changes("shop", { limit: 1000 }));
   expect(
     changes.map(({ url, kind, field, before, after }) => [url, kind, field, before, after].join(" ")).sort(),
   ).toEqual(
@@ -92,13 +92,13 @@ describe("a damaged database", () => {
   beforeAll(async () => {
     const site = await startSite({ "/p/*": product("20.00"), "/held/*": { fault: "hang" } });
     const pawl = await servePawl();
-    await clientOf(pawl).createJob({
+    await pawl.client.createJob({
       name: "shop",
       urls: Array.from({ length: 200 }, (_, at) => site.url(at < 50 ? `/p/${at}` : `/held/${at}`)),
       extract: { fields: { name: "h1" } },
       politeness: { requestsPerSecond: 1000, concurrency: 16 },
     });
-    await until(async () => (await clientOf(pawl).run("shop", 1)).counts.saved > 0);
+    await until(async () => (await pawl.client.run("shop", 1)).counts.saved > 0);
     await killAndInspect(pawl, site, "Before any damage");
     file = pawl.databaseFile;
   });

@@ -1,5 +1,4 @@
 import { expect } from "vitest";
-import { PawlClient } from "../../src/client";
 import type { PawlProcess } from "../support/pawl-process";
 import type { Site } from "../support/site";
 import { until } from "../support/until";
@@ -7,13 +6,6 @@ import { withCopyOf } from "./database-file";
 import { checkInvariants } from "./invariants";
 
 const PATIENT = { timeoutMs: 300_000, intervalMs: 100 };
-
-/** It keeps no connection, since a workerd that is starved of CPU may close one just as it is used again. */
-export const clientOf = (pawl: PawlProcess) =>
-  new PawlClient({
-    server: pawl.url,
-    fetch: (url, init) => fetch(url, { ...init, headers: [...new Headers(init.headers), ["connection", "close"]] }),
-  });
 
 /** What a kill left: the paths that the latest run had stored, and how many requests the site had seen. */
 export type Wreck = { stored: Set<string>; requests: number };
@@ -36,13 +28,13 @@ export function refetched(paths: string[], wrecks: Wreck[]): string[] {
 
 export function finishedRun(pawl: PawlProcess, job: string, number: number) {
   return until(async () => {
-    const run = await clientOf(pawl).run(job, number);
+    const run = await pawl.client.run(job, number);
     return run.finishedAt !== null && run;
   }, PATIENT);
 }
 
 export function savedAtLeast(pawl: PawlProcess, job: string, count: number) {
-  return until(async () => (await clientOf(pawl).run(job, 1)).counts.saved >= count, PATIENT);
+  return until(async () => (await pawl.client.run(job, 1)).counts.saved >= count, PATIENT);
 }
 
 export async function collect<T>(items: AsyncIterable<T>): Promise<T[]> {

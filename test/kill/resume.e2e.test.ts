@@ -3,7 +3,7 @@ import { cleanUp, servePawl } from "../support/pawl-process";
 import { startSite } from "../support/site";
 import { until } from "../support/until";
 import { withCopyOf, withDatabase } from "./database-file";
-import { clientOf, collect, finishedRun, killAndInspect, refetched, savedAtLeast } from "./kills";
+import { collect, finishedRun, killAndInspect, refetched, savedAtLeast } from "./kills";
 
 afterEach(cleanUp);
 
@@ -16,7 +16,7 @@ it("resumes 5,000 URLs within 5 s of a restart, and fetches no stored page again
   const site = await startSite({ "/p/*": "<h1>{tail}</h1>", "/late/*": { hold: "late", body: "<h1>{tail}</h1>" } });
   const urls = range(5000).map((at) => site.url(at < 3400 ? `/p/${at}` : `/late/${at}`));
   const pawl = await servePawl();
-  await clientOf(pawl).createJob({ name: "big", urls, extract, politeness });
+  await pawl.client.createJob({ name: "big", urls, extract, politeness });
   await savedAtLeast(pawl, "big", 3000);
   const wreck = await killAndInspect(pawl, site, "After the kill");
   expect(wreck.stored.size).toBeGreaterThanOrEqual(3000);
@@ -31,7 +31,7 @@ it("resumes 5,000 URLs within 5 s of a restart, and fetches no stored page again
   expect(first.start - upAt).toBeLessThan(5000);
 
   expect(await finishedRun(pawl, "big", 1)).toMatchObject({ state: "succeeded", counts: { saved: 5000 } });
-  const results = await collect(clientOf(pawl).results("big", { limit: 1000 }));
+  const results = await collect(pawl.client.results("big", { limit: 1000 }));
   expect(results).toHaveLength(5000);
   expect(new Set(results.map((result) => result.key)).size).toBe(5000);
   const paths = await site.paths();
@@ -66,7 +66,7 @@ it("saves all 2,000 linked pages through two kills, with never more than 100 in 
       CREATE TRIGGER peak_on_update AFTER UPDATE ON pages WHEN new.state = 'pending' ${note};`),
   );
   await pawl.restart();
-  await clientOf(pawl).createJob({
+  await pawl.client.createJob({
     ...{ name: "tree", urls: [site.url("/")], follow: {}, extract, limits: { maxPending: 100 } },
     politeness: { ...politeness, requestsPerSecond: 250 },
   });
@@ -81,7 +81,7 @@ it("saves all 2,000 linked pages through two kills, with never more than 100 in 
   }
 
   expect(await finishedRun(pawl, "tree", 1)).toMatchObject({ state: "succeeded", counts: { saved: 2000 } });
-  expect(await clientOf(pawl).verify("tree")).toMatchObject({ ok: true, violations: [] });
+  expect(await pawl.client.verify("tree")).toMatchObject({ ok: true, violations: [] });
   const paths = await site.paths();
   expect(new Set(paths).size).toBe(2000);
   expect(refetched(paths, wrecks)).toEqual([]);
@@ -95,13 +95,13 @@ it("keeps a breaker with a 60 s cooldown open through a kill and restart", async
   const pawl = await servePawl();
   const urls = range(300).map((at) => site.url(at < 5 ? `/good/${at}` : `/p/${at}`));
   const breaker = { cooldownSeconds: 60 };
-  await clientOf(pawl).createJob({
+  await pawl.client.createJob({
     name: "down",
     urls,
     extract,
     politeness: { ...politeness, concurrency: 2, breaker },
   });
-  const status = async () => (await collect(clientOf(pawl).domains())).find(({ domain }) => domain === site.domain);
+  const status = async () => (await collect(pawl.client.domains())).find(({ domain }) => domain === site.domain);
   const { openUntil } = await until(async () => {
     const now = await status();
     return now?.breaker === "open" && now;
@@ -110,15 +110,15 @@ it("keeps a breaker with a 60 s cooldown open through a kill and restart", async
   await pawl.restart();
 
   // By the time that a later job has run to its end, the first has had its chance to send requests.
-  await clientOf(pawl).createJob({
+  await pawl.client.createJob({
     name: "up",
     urls: range(50).map((at) => other.url(`/p/${at}`)),
     extract,
     politeness,
   });
   expect(await finishedRun(pawl, "up", 1)).toMatchObject({ state: "succeeded" });
-  await until(async () => (await clientOf(pawl).run("down", 1)).counts.leased === 0);
+  await until(async () => (await pawl.client.run("down", 1)).counts.leased === 0);
   expect(await status()).toMatchObject({ breaker: "open", openUntil });
   expect(await site.paths()).toHaveLength(requests);
-  expect(await clientOf(pawl).run("down", 1)).toMatchObject({ state: "running", counts: { failed: 0 } });
+  expect(await pawl.client.run("down", 1)).toMatchObject({ state: "running", counts: { failed: 0 } });
 });
