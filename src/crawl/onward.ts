@@ -2,6 +2,7 @@ import { canonicalise, trustsCanonical } from "../frontier/canonical";
 import { siteOf } from "../frontier/domain";
 import { linkEntries } from "../frontier/links";
 import type { Alias } from "../store/commit";
+import { isDue } from "../store/due";
 import { findPage } from "../store/pages";
 import type { PageRow } from "../store/schema";
 import { anyUnknown } from "../store/sources";
@@ -21,10 +22,13 @@ async function showsNews(shift: Shift, page: PageRow, { reading }: Read, links: 
   return reading.items.length > 0 && (await previousOf(shift, page))?.extraction?.digest !== reading.digest;
 }
 
-function previousOf({ runtime, job }: Shift, page: PageRow): Promise<PageRow | undefined> {
-  return persist(runtime, () =>
+/** The page before this one, unless what is held of it is out of date: its items may since have slid to this one. */
+async function previousOf({ runtime, job, run, lease }: Shift, page: PageRow): Promise<PageRow | undefined> {
+  const previous = await persist(runtime, () =>
     findPage(runtime.db, job.id, canonicalise(page.foundOn ?? "", job.rules.canonical) ?? ""),
   );
+  const outdated = previous && lease.kind === "fetch" && (isDue(previous, run) || previous.state === "failed");
+  return outdated ? undefined : previous;
 }
 
 /** Some sites answer every number past the end with their last page, and offer one more. */

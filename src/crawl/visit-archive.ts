@@ -4,7 +4,7 @@ import { iso } from "../contract/clock";
 import type { PageEvent } from "../contract/events";
 import { fieldNames } from "../contract/extract-spec";
 import type { PageFills } from "../contract/fills";
-import { isTracked } from "../store/due";
+import { fetches, isTracked } from "../store/due";
 import { heldAt } from "../store/pages";
 import type { AttemptRow, Copy, PageRow } from "../store/schema";
 import { differencesBetween, type Values } from "./differences";
@@ -46,8 +46,11 @@ export async function rescan(shift: Shift, page: PageRow, purpose: "rescan" | "i
   if (!read) return { page, events: [] };
   if ("reason" in read)
     return read.reason === "corrupt_copy" ? { page, events: [], damaged: true } : { page, events: [] };
-  if (purpose === "inherit") return { page, events: [], reading: read.reading };
-  return { page, events: [], onward: await onwardFrom(shift, page, read.finalUrl, read) };
+  const onward = () => onwardFrom(shift, page, read.finalUrl, read);
+  if (purpose === "rescan") return { page, events: [], onward: await onward() };
+  // A numbered page whose items had all slid from others shows only now that it has something of its own.
+  const counts = read.extraction.counted && fetches(shift.run.kind);
+  return { page, events: [], reading: read.reading, onward: counts ? await onward() : undefined };
 }
 
 async function valuesOf({ runtime, job }: Shift, attempt: AttemptRow | undefined): Promise<Values[]> {

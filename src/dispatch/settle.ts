@@ -21,13 +21,18 @@ export async function settleVacancies(
   { job, run }: Active,
   settling: Settling,
 ): Promise<boolean> {
-  const vacant = await vacantResults(db, job.id, settling.afterKey, RESULTS_PER_PASS);
+  const rules = run.rules ?? job.rules;
+  // Where pages are counted through, an heir may lead on to further pages, so nothing is buried while one waits.
+  const next = rules.follow?.next;
+  const heirsFirst = settling.afterKey === "" && typeof next === "object" && next.step !== undefined;
+  const claimed = heirsFirst ? await vacantResults(db, job.id, "", RESULTS_PER_PASS, true) : [];
+  const vacant = claimed.length > 0 ? claimed : await vacantResults(db, job.id, settling.afterKey, RESULTS_PER_PASS);
   if (vacant.length === 0) return true;
   if (vacant.some(({ result }) => result.vacancy === "list")) settling.gaps ??= await domainsWithGaps(db, job.id);
 
   const now = clock.now();
   const snapshot = { pages: new Map(), results: new Map(vacant.map(({ result }) => [result.key, result])) };
-  const untracked = untrackedFields((run.rules ?? job.rules).extract);
+  const untracked = untrackedFields(rules.extract);
   const ledger = new Ledger(snapshot.results, { jobId: job.id, run: run.number, now, untracked });
   const heirs = new Set<number>();
   for (const { result, domain, interrupted } of vacant) {
@@ -53,6 +58,6 @@ export async function settleVacancies(
     ...writeResults(job, ledger.writes(), NO_PAGES, now),
     ...parkNew(leases),
   ]);
-  settling.afterKey = vacant.at(-1)?.result.key ?? "";
+  if (claimed.length === 0) settling.afterKey = vacant.at(-1)?.result.key ?? "";
   return false;
 }

@@ -106,14 +106,21 @@ export async function listDomains(db: Database, after: string, limit: number, jo
 export type Vacant = { result: ResultRow; domain: string; interrupted: boolean };
 
 /** Results that their owner gave up. `interrupted`: the run in which it did, or the last refresh, was cancelled. */
-export async function vacantResults(db: Database, jobId: number, afterKey: string, limit: number): Promise<Vacant[]> {
+export async function vacantResults(
+  db: Database,
+  jobId: number,
+  afterKey: string,
+  limit: number,
+  onlyClaimed = false,
+): Promise<Vacant[]> {
   const rows = await db.all(
     sql`SELECT r.*, (SELECT domain FROM pages WHERE id = r.page_id) AS domain,
         (SELECT state = 'cancelled' FROM runs WHERE job_id = r.job_id AND number = r.vacated_run)
           OR (SELECT state = 'cancelled' FROM runs WHERE job_id = ${jobId} AND kind = 'refresh' ORDER BY number DESC LIMIT 1)
           AS interrupted
       FROM results r INDEXED BY results_vacant
-      WHERE r.job_id = ${jobId} AND r.key > ${afterKey} AND r.vacancy IS NOT NULL ORDER BY r.key LIMIT ${limit}`,
+      WHERE r.job_id = ${jobId} AND r.key > ${afterKey} AND r.vacancy IS NOT NULL
+        AND ${onlyClaimed ? sql`json_array_length(r.claims) > 0` : sql`true`} ORDER BY r.key LIMIT ${limit}`,
   );
   return decode(results, rows).map((result, at) => ({
     result,

@@ -1,0 +1,59 @@
+import { describe, expect, it } from "vitest";
+import { Tables } from "../platform/simulation/stores";
+import { seeded } from "../platform/simulation/time";
+import { World } from "../platform/simulation/world";
+
+// What several runs in a row add up to, in simulated time.
+
+const ORIGIN = "https://a.example";
+const politeness = { robots: false, requestsPerSecond: 100, concurrency: 4 };
+const html = (body) => new Response(body, { headers: { "content-type": "text/html" } });
+const status = (code, headers = {}) => new Response("No", { status: code, headers });
+
+/** One job on a site that `answer` plays. */
+function startShop(answer, seed = 1) {
+  const world = new World(seeded(seed), new Tables());
+  world.site = { asked() {}, answer: (url) => answer(new URL(url)) };
+  const column = (query) => world.tables.all(query).map((row) => Object.values(row)[0]);
+  const call = async (method, path, body?) => {
+    const statuses = [];
+    world.request(method, `/v1/jobs/shop${path}`, body).then((response) => statuses.push(response.status));
+    await world.time.runUntil(() => statuses.length);
+    expect(statuses[0]).toBeLessThan(300);
+  };
+  const idle = () => world.time.runUntil(() => column("SELECT 1 FROM jobs WHERE active_run IS NULL").length);
+  return {
+    call,
+    column,
+    put: (spec) => call("PUT", "", { politeness, ...spec }).then(idle),
+    run: (kind) => call("POST", "/runs", { kind }).then(idle),
+    live: (field) => column(`SELECT data ->> '${field}' FROM results WHERE gone_at IS NULL ORDER BY 1`),
+  };
+}
+
+describe("a list that grows at its front", () => {
+  const extract = { items: "li", key: ["sku"], fields: { sku: ":scope" } };
+  const pagers = { counted: { next: { param: "page", step: 1 } }, linked: {} };
+
+  it.each(Object.keys(pagers))(
+    "is followed to its new end, and loses no item, when its pages are %s",
+    async (pager) => {
+      for (let seed = 1; seed <= 10; seed++) {
+        let skus = ["a", "b", "c", "d", "e", "f"];
+        const shop = startShop(({ searchParams }) => {
+          const page = Number(searchParams.get("page"));
+          const items = skus.slice(page * 2 - 2, page * 2).map((sku) => `<li>${sku}</li>`);
+          const linked = pager === "linked" && page * 2 < skus.length;
+          return html(`<ul>${items.join("")}</ul>${linked ? `<a rel=next href="?page=${page + 1}">Next</a>` : ""}`);
+        }, seed);
+        await shop.put({ urls: [`${ORIGIN}/list?page=1`], follow: pagers[pager], extract });
+
+        const added = ["u", "v", "w", "x", "y", "z"].slice(0, 2 + 2 * (seed % 3));
+        skus = [...added, ...skus];
+        await shop.run("refresh");
+        expect(shop.live("sku"), `seed ${seed}`).toEqual(skus.toSorted());
+        expect(shop.column("SELECT kind FROM changes"), `seed ${seed}`).toEqual(added.map(() => "added"));
+      }
+    },
+  );
+});
