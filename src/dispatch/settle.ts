@@ -1,6 +1,7 @@
 import { untrackedFields } from "../contract/extract-spec";
 import { Ledger } from "../crawl/ledger";
 import type { Runtime } from "../crawl/runtime";
+import { extractorVersion } from "../extract/version";
 import { ifUnchanged, NO_PAGES, writeResults } from "../store/commit";
 import { parkNew } from "../store/leases";
 import { ifIdle } from "../store/runs";
@@ -34,6 +35,7 @@ export async function settleVacancies(
   const snapshot = { pages: new Map(), results: new Map(vacant.map(({ result }) => [result.key, result])) };
   const untracked = untrackedFields(rules.extract);
   const ledger = new Ledger(snapshot.results, { jobId: job.id, run: run.number, now, untracked });
+  const version = extractorVersion(rules.extract);
   const heirs = new Set<number>();
   for (const { result, domain, interrupted } of vacant) {
     const [heir] = result.claims;
@@ -44,6 +46,9 @@ export async function settleVacancies(
       heirs.add(heir);
     } else if (result.vacancy !== "list" || !unsure) {
       ledger.bury(result.key, result.vacancy === "extractor");
+    } else if (run.kind === "replay" && result.extractorVersion !== version) {
+      // No latest copy holds the item, so nothing can bring its key and values up to date.
+      ledger.bury(result.key, true);
     }
   }
 

@@ -74,12 +74,13 @@ function endRun(job: JobRow, number: number, state: SQL, now: number): SQL[] {
 
 /** An heir leaves a result's line when its lease is made. If that lease is never worked, it must get its place back. */
 function requeueHeirs(jobId: number): SQL {
-  return sql`UPDATE results SET claims = json_insert(claims, '$[#]', heir.id), rev = rev + 1 FROM (
+  return sql`WITH heir AS MATERIALIZED (
       SELECT p.id, r.key FROM (SELECT work FROM leases WHERE ${leasesOfJob(jobId)} AND kind = 'inherit') l
       CROSS JOIN json_each(l.work) w CROSS JOIN pages p ON p.id = w.value CROSS JOIN json_each(p.extraction, '$.keys') k
       CROSS JOIN results r ON r.job_id = ${jobId} AND r.key = k.value
-      WHERE r.vacancy IS NOT NULL AND p.id NOT IN (SELECT value FROM json_each(r.claims)) GROUP BY r.key) heir
-    WHERE results.job_id = ${jobId} AND results.key = heir.key`;
+      WHERE r.vacancy IS NOT NULL AND p.id NOT IN (SELECT value FROM json_each(r.claims)) GROUP BY r.key)
+    UPDATE results SET claims = json_insert(claims, '$[#]', (SELECT id FROM heir WHERE key = results.key)), rev = rev + 1
+    WHERE job_id = ${jobId} AND key IN (SELECT key FROM heir)`;
 }
 
 /** Unfinished pages count as skipped in this run, and keep their rows as they are for the next. */
@@ -95,6 +96,13 @@ export function cancelRun(job: JobRow, number: number, now: number): SQL[] {
       WHERE ${theRun({ jobId: job.id, number })}`,
     ...endRun(job, number, sql`'cancelled'`, now),
   ];
+}
+
+/** If the cancelled run was applying an extractor, and no other replay has taken over, one is owed after the next run. */
+export function oweReplayIfCut(job: JobRow, number: number): SQL {
+  return sql`UPDATE jobs SET applied_version = '' WHERE id = ${job.id}
+    AND EXISTS (SELECT 1 FROM runs WHERE ${theRun({ jobId: job.id, number })} AND replay ->> 'apply')
+    AND NOT EXISTS (SELECT 1 FROM runs WHERE ${theRun({ jobId: job.id, number: number + 1 })} AND kind = 'replay')`;
 }
 
 /** Whether the rows show work that the run has yet to do. Past `maxPages`, sources and sitemaps are left unread. */

@@ -57,3 +57,35 @@ describe("a list that grows at its front", () => {
     },
   );
 });
+
+describe("a changed extractor", () => {
+  it("is applied after the next run if its replay was cancelled", async () => {
+    const shop = startShop(() => html("<h1>Lamp</h1><h2>Brass</h2>"));
+    const urls = [`${ORIGIN}/1`];
+    await shop.put({ urls, extract: { fields: { name: "h1" } } });
+    await shop.call("PUT", "", { urls, politeness, extract: { fields: { name: "h2" } } });
+    await shop.call("POST", "/cancel");
+    expect(shop.live("name")).toEqual(["Lamp"]);
+
+    await shop.run("retry");
+    expect(shop.live("name")).toEqual(["Brass"]);
+    expect(shop.column("SELECT kind FROM runs")).toEqual(["crawl", "replay", "retry", "replay"]);
+  });
+
+  it("leaves no old result for an item that waits on a list page which failed", async () => {
+    let site = { "/1": "<li>a</li><li>b</li>", "/2": "<li>c</li>" };
+    const shop = startShop(({ pathname }) => (site[pathname] ? html(site[pathname]) : status(400)));
+    const spec = (field) => ({
+      urls: [`${ORIGIN}/1`, `${ORIGIN}/2`],
+      extract: { items: "li", key: [field], fields: { [field]: ":scope" } },
+    });
+    await shop.put(spec("sku"));
+    site = { "/1": "<li>a</li>" };
+    await shop.run("refresh");
+    expect(shop.live("sku")).toEqual(["a", "b", "c"]);
+
+    await shop.put(spec("code"));
+    expect(shop.live("code")).toEqual(["a", "c"]);
+    expect(shop.column("SELECT kind FROM changes")).toEqual([]);
+  });
+});

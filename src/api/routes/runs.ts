@@ -11,7 +11,7 @@ import { untilFresh } from "../../store/database";
 import { ifJobUnchanged } from "../../store/jobs";
 import { attemptsOfRun } from "../../store/page-views";
 import { readDifferences } from "../../store/result-views";
-import { cancelRun, readRuns, setPaused } from "../../store/runs";
+import { cancelRun, oweReplayIfCut, readRuns, setPaused } from "../../store/runs";
 import type { JobRow } from "../../store/schema";
 import { type Endpoint, endpoint } from "../endpoint";
 import { presentAttempt, presentRun, runOf } from "../present";
@@ -48,6 +48,7 @@ function control(action: "pause" | "resume" | "cancel", summary: string): Endpoi
             ifJobUnchanged(job),
             ...cancelRun(job, job.activeRun, clock.now()),
             ...startOwedRun({ ...job, wantsCrawl: false }, clock.now()),
+            oweReplayIfCut(job, job.activeRun),
           ]);
         return job;
       });
