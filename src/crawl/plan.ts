@@ -29,6 +29,13 @@ export function keysOf({ page, reading, attempt }: Visit): string[] {
   return [...(earlier ?? []), ...(reading?.items ?? []).flatMap((item) => [item.key, item.fallback.key])];
 }
 
+/** The page has a new copy, or is gone; but a 404 at the end of the same redirect is that other URL's too. */
+function mayHaveMoved({ copy }: PageRow, { aliases, gone, events }: Visit): boolean {
+  if (!copy) return false;
+  if (!gone) return aliases !== undefined;
+  return !events.some((event) => event.type === "fetched" && event.finalUrl === copy.finalUrl);
+}
+
 /** Turns visits into one archive object and one set of writes, given the rows as they are now. It does no I/O. */
 class Planner {
   private readonly ledger: Ledger;
@@ -56,6 +63,7 @@ class Planner {
       attempts: [],
       differences: [],
       aliases: [],
+      moved: [],
       links: [],
       beyond: [],
       fills: new Map(),
@@ -93,6 +101,7 @@ class Planner {
     for (const difference of visit.comparison?.differences ?? []) commit.differences.push(difference);
     this.follow(page, visit);
     commit.aliases.push(...(visit.aliases ?? []));
+    if (kind === "fetch" && mayHaveMoved(page, visit)) commit.moved.push(page.id);
   }
 
   finish(): Plan {

@@ -127,6 +127,8 @@ export type Commit = {
   results: ResultWrites;
   differences: Omit<DifferenceRow, "jobId" | "run">[];
   aliases: Alias[];
+  /** Pages whose earlier aliases lapse, but for those in `aliases`. */
+  moved: number[];
   links: Entry[];
   beyond: Entry[];
   /** Counters by domain. */
@@ -134,6 +136,15 @@ export type Commit = {
   pageCounts: PageCounts;
   runCounts: RunCounts;
 };
+
+/** Otherwise a URL that a page once led to could never become a page of its own. */
+function dropLapsedAliases(jobId: number, { moved, aliases }: Commit): SQL[] {
+  if (moved.length === 0) return [];
+  return [
+    sql`DELETE FROM pages WHERE job_id = ${jobId} AND state = 'alias' AND run IN ${each(moved)}
+      AND run || ' ' || url NOT IN ${each(aliases.map(({ pageId, url }) => `${pageId} ${url}`))}`,
+  ];
+}
 
 function addAliases(jobId: number, aliases: Alias[]): SQL[] {
   const rows = aliases.map(({ url, pageId, pageUrl }) => ({
@@ -173,6 +184,7 @@ export function writeCommit(job: JobRow, commit: Commit, now: number): SQL[] {
       commit.differences.map((difference) => ({ ...difference, jobId, run })),
       { onConflict: "ignore" },
     ),
+    ...dropLapsedAliases(jobId, commit),
     ...addAliases(jobId, commit.aliases),
     ...addSources(jobId, "links", commit.links, now),
     ...addSources(jobId, "beyond", commit.beyond, now),

@@ -89,3 +89,28 @@ describe("a changed extractor", () => {
     expect(shop.column("SELECT kind FROM changes")).toEqual([]);
   });
 });
+
+describe("a URL that was known only as the end of a redirect", () => {
+  const endings = { "leads elsewhere": () => status(302, { location: "/desk" }), "is gone": () => status(404) };
+
+  it.each(Object.keys(endings))("becomes a page of its own once that redirect %s", async (ending) => {
+    let sale = () => status(302, { location: "/lamp" });
+    let listed = ["/sale"];
+    const shop = startShop(({ pathname }) => {
+      if (pathname === "/sitemap.xml")
+        return new Response(
+          `<urlset>${listed.map((path) => `<url><loc>${ORIGIN}${path}</loc></url>`).join("")}</urlset>`,
+        );
+      return pathname === "/sale" ? sale() : html(`<h1>${pathname}</h1>`);
+    });
+    await shop.put({ sitemaps: [`${ORIGIN}/sitemap.xml`], extract: { fields: { name: "h1" } } });
+    listed = ["/sale", "/lamp"];
+    await shop.run("refresh");
+    expect(shop.column("SELECT pages FROM jobs")).toEqual([1]);
+
+    sale = endings[ending];
+    await shop.run("refresh");
+    await shop.run("refresh");
+    expect(shop.live("name")).toContain("/lamp");
+  });
+});
