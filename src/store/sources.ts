@@ -19,8 +19,11 @@ const STANDS = sql`(p.state <> 'alias' OR e.value ->> 'via' NOT IN ('list', 'imp
 
 const isUnknown = (jobId: number): SQL => sql`NOT EXISTS (SELECT 1 FROM pages p WHERE ${pageOf(jobId)} AND ${STANDS})`;
 
-/** A shorter way to a known page, or new `meta` for it. */
-const IMPROVES = sql`(p.depth > e.value ->> 'depth' OR coalesce(e.value -> 'meta' <> coalesce(p.meta, ''), 0))`;
+const NEWLY_LISTED = sql`(e.value ->> 'via' = 'list' AND p.via <> 'list')`;
+
+/** A shorter way to a known page, new `meta` for it, or the user's naming it. */
+const IMPROVES = sql`(p.depth > e.value ->> 'depth' OR ${NEWLY_LISTED}
+  OR coalesce(e.value -> 'meta' <> coalesce(p.meta, ''), 0))`;
 
 /** Stores the entries that tell the frontier something new. A known link costs no write. */
 export function addSources(jobId: number, kind: SourceKind, entries: readonly Entry[], now: number): SQL[] {
@@ -89,8 +92,9 @@ export function topUp(jobId: number, run: number, sourceId: number, limits: Limi
       SELECT ${jobId}, ${run}, 'rescan', '', 1, json_group_array(p.id) FROM ${entries} CROSS JOIN pages p ON ${pageOf(jobId)}
       WHERE p.depth > e.value ->> 'depth' AND p.copy IS NOT NULL GROUP BY e.key / 25`,
     // Without the LIMIT, SQLite flattens the subquery and scans every page.
-    sql`UPDATE pages SET depth = better.depth, meta = better.meta, rev = rev + 1 FROM (
-        SELECT p.id, min(p.depth, e.value ->> 'depth') AS depth, coalesce(e.value -> 'meta', p.meta) AS meta
+    sql`UPDATE pages SET depth = better.depth, meta = better.meta, via = better.via, rev = rev + 1 FROM (
+        SELECT p.id, min(p.depth, e.value ->> 'depth') AS depth, coalesce(e.value -> 'meta', p.meta) AS meta,
+          iif(${NEWLY_LISTED}, 'list', p.via) AS via
         FROM ${entries} CROSS JOIN pages p ON ${pageOf(jobId)} WHERE ${IMPROVES} LIMIT -1) better
       WHERE pages.id = better.id`,
     ...admitEntries(jobId, entries, room),

@@ -114,3 +114,12 @@ describe("a URL that was known only as the end of a redirect", () => {
     expect(shop.live("name")).toContain("/lamp");
   });
 });
+
+it("a page that a link led to need not match the scope once the user lists it", async () => {
+  const shop = startShop(({ pathname }) => html(`<h1>${pathname}</h1><a href="/lamp">Lamp</a>`));
+  await shop.put({ urls: [`${ORIGIN}/`], follow: {} });
+  await shop.put({ urls: [`${ORIGIN}/`, `${ORIGIN}/lamp`], follow: {}, scope: { include: ["/desks/*"] } });
+  await shop.run("retry");
+  await shop.run("refresh");
+  expect(shop.column("SELECT outcome FROM attempts WHERE run = 3")).toEqual(["unchanged", "unchanged"]);
+});
