@@ -11,7 +11,7 @@ const xml = (text) => new Response(text, { headers: { "content-type": "applicati
 
 async function expectSound(pawl, ...names) {
   for (const name of names) expect(await pawl.violations(name)).toEqual([]);
-  console.info(expect.getState().currentTestName, JSON.stringify(pawl.account.peaks));
+  console.info("The most of each limit", pawl.account.peaks);
   expect([...pawl.account.breaches]).toEqual([]);
 }
 
@@ -113,17 +113,20 @@ describe("within Cloudflare's limits, Pawl", { timeout: 400_000 }, () => {
       range(2000, (at) => `<li><b>${url.pathname}${first + at}</b><i>${price}</i></li>`).join("");
     const extract = { items: "li", key: ["sku"], fields: { sku: "b", price: "i" } };
     pawl.web = lists(0, 1);
-    await pawl.crawl({ name: "items", urls: range(3, (at) => `https://items.example/${at}-`), extract });
-    pawl.web = lists(500, 2);
+    const webhook = { url: "https://hook.example/", secret: `whsec_${btoa("x".repeat(32))}`, events: ["change"] };
+    await pawl.crawl({ name: "items", urls: range(3, (at) => `https://items.example/${at}-`), extract, webhook });
+    pawl.web = (url) => (url.host === "hook.example" ? "Thanks" : lists(500, 2)(url));
     expect(await pawl.run("items", { kind: "refresh" })).toMatchObject({ state: "succeeded" });
     expect(await pawl.sql("SELECT kind, count(*) AS n FROM changes GROUP BY kind")).toEqual([
       { kind: "added", n: 1500 },
       { kind: "changed", n: 4500 },
       { kind: "gone", n: 1500 },
     ]);
+    await pawl.drive(async () => (await pawl.sql("SELECT 1 FROM deliveries WHERE due_at IS NOT NULL")).length === 0);
+    expect(pawl.fetched.filter((url) => url === webhook.url).length).toBeGreaterThanOrEqual(75);
     const draft = { ...extract, fields: { ...extract.fields, again: "i" } };
     expect(await pawl.run("items", { kind: "replay", extract: draft })).toMatchObject({ counts: { saved: 3 } });
-    const file = await (await pawl.request("GET", "/v1/jobs/items/export?format=jsonl")).text();
+    const file = new TextDecoder().decode(await (await pawl.request("GET", "/v1/jobs/items/export")).bytes());
     expect(file.trimEnd().split("\n")).toHaveLength(6000);
     await expectSound(pawl, "items");
   });
