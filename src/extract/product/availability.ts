@@ -1,4 +1,4 @@
-import { IN_STOCK, OUT_OF_STOCK, PRE_ORDER } from "./words/shop-words";
+import { BACK_ORDER, IN_STOCK, OUT_OF_STOCK, PRE_ORDER, STOCK_DENIED } from "./words/shop-words";
 
 const SCHEMA_NAMES = `BackOrder Discontinued InStock InStoreOnly LimitedAvailability MadeToOrder OnlineOnly OutOfStock
   PreOrder PreSale Reserved SoldOut`.split(/\s+/);
@@ -21,9 +21,11 @@ export function availabilityOf(value: unknown): string | null {
 
 export function availabilityInWords(text: string): string | null {
   // "Not in stock" holds "in stock", so the denials go first.
-  if (OUT_OF_STOCK.test(text)) return "OutOfStock";
+  if (OUT_OF_STOCK.test(text) || STOCK_DENIED.test(text)) return "OutOfStock";
+  if (/^availability: ?(?:unavailable|not available)\b/i.test(text)) return "OutOfStock";
   if (PRE_ORDER.test(text)) return "PreOrder";
-  return IN_STOCK.test(text) ? "InStock" : null;
+  if (IN_STOCK.test(text)) return "InStock";
+  return BACK_ORDER.test(text) ? "BackOrder" : null;
 }
 
 export function isUnavailable(availability: unknown): boolean {

@@ -16,7 +16,7 @@ export const ADD_TO_CART = phrases(`add to cart, add to basket, add to bag, add 
 export const OUT_OF_STOCK = phrases(`out of stock, sold out, currently unavailable, temporarily unavailable,
   no longer available, currently not available, not in stock, item is unavailable, product is unavailable,
   product is not available, item is not available, not available online, unavailable online, discontinued,
-  listing has ended, listing was ended, listing sold, ausverkauft, nicht verfügbar, nicht auf lager,
+  listing has ended, listing was ended, listing sold, tillfälligt slut, bientôt disponible, ausverkauft, nicht verfügbar, nicht auf lager,
   nicht lieferbar, nicht mehr verfügbar, nicht mehr lieferbar, nicht vorrätig, vergriffen, rupture de stock, épuisé*,
   indisponible, plus disponible, agotad*, sin stock, sin existencias, no disponible, fuera de stock, esgotad*,
   indisponível, fora de estoque, sem estoque, sem stock, esaurit*, non disponibile, uitverkocht, niet op voorraad,
@@ -30,11 +30,23 @@ export const OUT_OF_STOCK = phrases(`out of stock, sold out, currently unavailab
   缺货, 缺貨, 售罄, 售完, 无货, 已下架, 在庫切れ, 在庫なし, 売り切れ, 完売, 품절, 판매종료, สินค้าหมด, غير متوفر, نفدت الكمية,
   ناموجود, אזל מהמלאי`);
 
-export const IN_STOCK = phrases(`in stock, ready to ship, available now, auf lager, lieferbar, vorrätig,
+const IN_STOCK_SOURCE = phraseSource(`in stock, ready to ship, available now, auf lager, am lager, lieferbar, vorrätig,
   sofort verfügbar, en stock, disponible, em estoque, em stock, disponível, disponibile, disponibilità immediata,
   op voorraad, i lager, på lager, varastossa, laos, ir pieejams, w magazynie, dostępny, skladem, skladom, raktáron,
   készleten, în stoc, in stoc, na zalogi, dobavljivo, na stanju, stokta, в наличии, в наявності, в наличност, διαθέσιμο,
   còn hàng, stok tersedia, 有货, 现货, 現貨, 在庫あり, 재고 있음, มีสินค้า, متوفر, במלאי`);
+export const IN_STOCK = new RegExp(IN_STOCK_SOURCE, "i");
+
+const DENIAL = phraseSource(
+  "not, no, nicht, non, pas, plus, não, niet, inte, ikke, ej, ei, nie, není, nu este, nu e, nu mai, ni, не, нет",
+);
+const AFTER_DENIAL =
+  phraseSource(`longer, currently, yet, mehr, encore, está, esta, hay, stock, se encuentra, mais, più, è,
+  ancora, meer, längre, længere, lenger, ole, jest, je, mai, este, e`);
+/** "No longer in stock", "0 in stock". Only linking words may come between: "plus que 3 en stock" denies nothing. */
+export const STOCK_DENIED = new RegExp(`(?:${DENIAL}(?: ${AFTER_DENIAL}){0,3}|(?:^|[:(] ?)0) ${IN_STOCK_SOURCE}`, "i");
+
+export const BACK_ORDER = phrases("on back-order, back-ordered, lieferrückstand, nachbestellung, nabestelling");
 
 export const PRE_ORDER = phrases(`pre-order, vorbestell*, précommande*, preventa, pré-venda, preordin*, przedsprzedaż,
   предзаказ, 予約受付, 预售, 預購`);
