@@ -14,6 +14,7 @@ import {
   OTHER_AMOUNT,
   OTHER_AMOUNT_AFTER,
   PER_UNIT,
+  RECENT_LOW,
   WITHOUT_TAX,
 } from "../words/price-words";
 import type { Mention } from "./amounts";
@@ -75,6 +76,14 @@ function roleOf(mention: Mention, { own, label, trail, ownTrail }: Setting): Rol
   return own.some(({ hint }) => OTHER_AMOUNT_HINT.test(hint)) ? "other" : "price";
 }
 
+/** It follows the price to pay. With no amount before it, the same words are a boast about the price itself. */
+function isRecentLow({ outline, mentions }: Layout, { start }: Mention, index: number): boolean {
+  const previous = mentions[index - 1];
+  return (
+    !!previous && start - previous.end < 3 * PAIR_REACH && RECENT_LOW.test(outline.text.slice(previous.end, start))
+  );
+}
+
 function placeScore(layout: Layout, { box, start }: Mention): number {
   const { heading, cartButtons } = layout;
   const round = lineage(box);
@@ -96,7 +105,7 @@ function judge(layout: Layout, mention: Mention, index: number): ShownPrice {
   const labelled = CURRENT.test(label);
   // "Price: $5" labels a price, and "the highest price is $5" speaks of one.
   const isLabel = labelled && !/\p{L}{2}/u.test(label.slice(endOf(CURRENT, label)).replace(mention.sign ?? "", ""));
-  const role = roleOf(mention, setting);
+  const role = isRecentLow(layout, mention, index) ? "former" : roleOf(mention, setting);
   let score = placeScore(layout, mention);
   if (hinted) score += 2;
   if (labelled) score += hinted ? 0.3 : 1;
@@ -128,7 +137,8 @@ function demoteOutbid({ outline }: Layout, prices: ShownPrice[]): void {
       const between = outline.text.slice(Math.min(price.end, other.end), Math.max(price.start, other.start));
       if (between.length > PAIR_REACH || (isSecondary(other.setting) && !isSecondary(price.setting))) return false;
       if (named) return other.score > price.score - 2.5;
-      const bare = between.replaceAll(price.sign ?? "", "").trim() === "" || CURRENT.test(other.setting.label);
+      const bare =
+        /^(?:voor|für)?$/i.test(between.replaceAll(price.sign ?? "", "").trim()) || CURRENT.test(other.setting.label);
       const together = lineage(price.box, PAIR_REACH).some(
         (box) => holds(box, other.box) && !(box.tag === "select" || box.tag === "ul"),
       );

@@ -14,6 +14,15 @@ export const FORMER = phrases(`was, rrp, msrp, srp, mrp, m.r.p., list price, lis
   giá thị trường, harga normal, 原价, 原價, 市场价, 市價, 定價, 定价, 建議售價, 通常価格, 定価, 参考価格, 希望小売価格,
   정가, 정상가, 소비자가, ราคาปกติ, بدلاً من, السعر الأصلي, מחיר קודם`);
 
+const LOWEST =
+  phraseSource(`lowest, best price, niedrigst*, günstigst*, bestpreis, plus bas, más bajo, mais baixo, più basso,
+  laagste, lägsta, laveste, alin, najniższa, nejnižší, najnižšia, legalacsonyabb, cel mai mic`);
+/** Ends the label of the lowest price of the last 30 days, which shops in the EU must print beside an offer. */
+export const RECENT_LOW = new RegExp(
+  String.raw`(?:${LOWEST}[^\n\d]{0,40}30\b[^\n\d]{0,40}|\b30\b[^\n\d]{0,20}${LOWEST}[^\n\d]{0,20})(?::\n[^\n\d]{0,4})?$`,
+  "i",
+);
+
 /** Labels the price to pay. */
 export const CURRENT = phrases(`now, price, sale, our price, only, jetzt, preis, nur, prix, precio, ahora, oferta,
   preço, por, prezzo, prijs, nu, pris, hinta, hind, cena, kaina, cijena, ár, preț, pret, fiyat*, цена, ціна, стоимость,
