@@ -1,5 +1,6 @@
 // Where what a page states for machines is known to go wrong, and what it shows to people is to be believed.
 
+import { textOf } from "../dom";
 import type { Page } from "../page";
 import type { Candidate } from "../strategy";
 import { candidatesOf } from "./facts";
@@ -71,11 +72,28 @@ export function isSkuOverruled(page: Page, stated: string): boolean {
   return shownCodes(page).sku?.confidence === LABELLED;
 }
 
-/** The stated name was written for search engines, and the heading has the plain one. */
+/** No shop cuts names shorter than this. */
+const MIN_CUT_LENGTH = 20;
+/** A name this long that ends between two words has more likely met a limit than its end. */
+const LONG_NAME = 60;
+
+/** A heading may also add a badge or a variant to a whole name, so being its start is not enough. */
+function isCutFrom(heading: string, stated: string): boolean {
+  const stem = stated.replace(/ ?(?:\.{3}|…)$/, "");
+  if (heading.length <= stem.length || !heading.toLowerCase().startsWith(stem.toLowerCase())) return false;
+  const inWord = /^(?:\p{Ll}{2}|\p{Lu}{2}|\d{2})$/u.test(heading.slice(stem.length - 1, stem.length + 1));
+  return stem !== stated || inWord || /[,(&/–-]$|\([^)]*$/.test(stem) || stem.length >= LONG_NAME;
+}
+
+/** The stated name was cut off or written for search engines, and the heading has the whole, plain one. */
 export function isNameOverruled(page: Page, stated: string): boolean {
-  if (!isTitleLike(stated) || page.text.includes(`>${stated}</h1>`)) return false;
+  if (page.text.includes(`>${stated}</h1>`)) return false;
+  // Finding the page's own heading is costly, and few names call for it.
+  const mayBeCut =
+    stated.length >= MIN_CUT_LENGTH && page.tree.all("h1").some((h1) => isCutFrom(textOf(h1, 400), stated));
+  if (!mayBeCut && !isTitleLike(stated)) return false;
   const heading = headingOf(page);
-  return (
-    heading?.box.tag === "h1" && shareWithin(stated, heading.name) < 0.85 && shareWithin(heading.name, stated) >= 0.5
-  );
+  if (heading?.box.tag !== "h1") return false;
+  if (mayBeCut && isCutFrom(heading.name, stated)) return true;
+  return isTitleLike(stated) && shareWithin(stated, heading.name) < 0.85 && shareWithin(heading.name, stated) >= 0.5;
 }

@@ -259,3 +259,21 @@ describe("embedded JSON", () => {
     });
   });
 });
+
+describe("a stated name that starts the heading", () => {
+  const WHOLE = "Arc Floor Lamp in Brushed Brass (Dimmable, 180 cm) with a Marble Base and a Linen Shade";
+  const nameFor = (name) => dataOf(html(`${jsonLd(lamp({ name }))}<h1>${WHOLE}</h1>`)).name;
+
+  it.each([
+    "Arc Floor Lamp in Brus",
+    "Arc Floor Lamp in Brushed...",
+    "Arc Floor Lamp in Brushed Brass (Dimmable,",
+    "Arc Floor Lamp in Brushed Brass (Dimmable, 180 cm) with a Marble",
+  ])("loses to it if it was cut off: %s", (name) => {
+    expect(nameFor(name)).toBe(WHOLE);
+  });
+
+  it("stays if it is whole", () => {
+    expect(nameFor("Arc Floor Lamp in Brushed Brass")).toBe("Arc Floor Lamp in Brushed Brass");
+  });
+});
