@@ -13,7 +13,12 @@ import { shownStock } from "./visible/stock";
 
 const HOME_PATH = /^\/(?:[a-z]{2}(?:[-_][a-z]{2})?\/?)?(?:(?:index|default|home)\.\w+)?$/i;
 const PRODUCT_PATH = /\/(?:p|pd|dp|prod|products?|produ[ckti]{1,2}[eo]?|prodotto|item|itm|goods|tovar)\/[^/]/i;
+const CART_PATH =
+  /^(?:\/[a-z]{2}(?:-[a-z]{2})?)?(?:\/checkout)?\/(?:cart|basket|checkout|warenkorb|panier|carrito|carrello)(?:\.\w+|\/)?$/i;
+const EDITORIAL_PATH = /\/(?:blogs?|news)\/[^/]/i;
 const CART_REACH = 8000;
+
+const pathOf = (page: Page) => parseHttpUrl(page.url)?.pathname ?? "";
 
 function isHome(page: Page): boolean {
   const url = parseHttpUrl(page.url);
@@ -22,7 +27,7 @@ function isHome(page: Page): boolean {
 
 function isEditorial(page: Page): boolean {
   const declared = page.jsonLd.some((entity) => hasType(entity, /Article$|^BlogPosting$|^Recipe$/));
-  return declared || page.meta("og:type")[0] === "article";
+  return declared || page.meta("og:type")[0] === "article" || EDITORIAL_PATH.test(pathOf(page));
 }
 
 function printsCode(page: Page): boolean {
@@ -74,7 +79,7 @@ function looksLikeProduct(page: Page, stated: boolean): boolean {
     canBuy,
     printsCode(page),
     (shownStock(page)?.confidence ?? 0) > 0.5,
-    PRODUCT_PATH.test(parseHttpUrl(page.url)?.pathname ?? ""),
+    PRODUCT_PATH.test(pathOf(page)),
   ].filter(Boolean).length;
 
   if (isHome(page) && (cards.length > 0 || !best || best.score < CERTAIN)) return false;
@@ -106,7 +111,7 @@ function standsForPage(page: Page, main: MainEntity, data: Record<string, unknow
 export function isProductPage(page: Page, data: Record<string, unknown>): boolean {
   const mains = [jsonLdProductOf(page), microdataProductOf(page)].filter((main) => main !== null);
   if (mains.length > 0) return mains.some((main) => standsForPage(page, main, data));
-  if (data.name === null || isListing(page)) return false;
+  if (data.name === null || CART_PATH.test(pathOf(page)) || isListing(page)) return false;
   const tagged =
     /^(?:og:)?product(?:\.item)?$/i.test(page.meta("og:type")[0] ?? "") && (data.price !== null || data.sku !== null);
   if (!isHome(page) && (tagged || recordsOf(page).some(({ declared }) => declared))) return true;

@@ -199,3 +199,10 @@ describe("no product comes of", () => {
     expect(itemsOf(page, { url: "https://shop.example/" })).toEqual([]);
   });
 });
+
+it.each([
+  ["/cart", '<h1>Basket</h1><p>Arc Lamp<br>SKU: L-1</p><p class="price">$20.00</p>'],
+  ["/blog/best-lamps", '<h1>Best lamps</h1><p>We like the Arc at $449.</p><a href="https://o.example/">Buy now</a>'],
+])("finds no product at %s, which only speaks of one", (path, body) => {
+  expect(itemsOf(html(body), { url: `https://shop.example${path}` })).toEqual([]);
+});
