@@ -13,10 +13,16 @@ export const CHALLENGE_MARKUP: [markup: RegExp, service: string][] = [
   [/_cf_chl_opt|cf-browser-verification|cf-captcha-container/, "Cloudflare"],
   [/(geo|ct)\.captcha-delivery\.com/, "DataDome"],
   [/id=["']?px-captcha/, "HUMAN"],
-  [/Incapsula incident ID|distil_r_captcha/, "Imperva"],
-  [/sec-if-cpt-container|errors(\.|&#46;)edgesuite/, "Akamai"],
+  [/Incapsula incident ID|distil_r_captcha|_Incapsula_Resource\?(?:SWJIYLWA=\w+,|SWUDNSAI=|CWUDNSAI=)/, "Imperva"],
+  [/sec-if-cpt-container|[?&]bm-verify=|errors(\.|&#46;)edgesuite/, "Akamai"],
   [/window\.gokuProps/, "AWS WAF"],
   [/id=["']?anubis_challenge/, "Anubis"],
+  [
+    /\/ips\.js\?[^"'<>]{0,200}(?:x-kpsdk|KP_UID)|window\.KPSDK[^<]{0,500}<\/script>\s*<script src="[^"]{0,200}\/ips\.js/,
+    "Kasada",
+  ],
+  [/sucuri_cloudproxy_js/, "Sucuri"],
+  [/id=["']?wsidchk-form/, "Imunify360"],
 ];
 
 /** A whole title or heading, or one part of it between separators. */
@@ -25,7 +31,9 @@ export const BLOCK_HEADING = new RegExp(
     "access (?:to this (?:page|site|website) (?:has been|is|was) |is )?(?:denied|blocked)",
     "(?:you have|you've|your (?:ip|request|access) has) been (?:blocked|banned)",
     "request (?:blocked|rejected)",
-    "just a moment",
+    "just a moment(?:\\.{3}|…)",
+    "client challenge",
+    "vercel security checkpoint",
     "attention required",
     "pardon our interruption",
     "(?:robot|bot|human|captcha|browser) (?:check|verification|challenge|detected|required)",
@@ -57,12 +65,14 @@ export const BLOCK_SENTENCE = new RegExp(
     "(?:enter|type) the characters you see",
     "checking (?:your browser|if the site connection is secure)",
     "enable javascript and cookies to continue",
-    "unusual (?:traffic|activity) from your",
+    "unusual (?:traffic|activity) from your (?!account|card)",
+    "your request is being verified",
+    "(?:^|\\. )request blocked\\.",
     "made us think (?:that )?you (?:were|are) a bot",
     "you are using automation tools",
     "the requested url was rejected",
     "(?:your (?:ip|ip address|request|access)|you) (?:has|have) been (?:temporarily )?blocked",
-    "dass sie (?:ein mensch|kein roboter) sind",
+    "dass sie (?:ein mensch|kein (?:roboter|bot)) sind",
     "que vous (?:êtes (?:un )?humain|n'êtes pas un robot)",
     "que (?:eres (?:un )?humano|no eres un robot)",
     "что вы не робот",
@@ -74,6 +84,12 @@ export const BLOCK_SENTENCE = new RegExp(
 export const VAGUE_HEADING = /security|verif|human|\b(ro)?bots?\b|captcha|one more step|before you|please wait/i;
 
 export const CAPTCHA_WIDGET = /(?:^|\s)(?:g-recaptcha|h-captcha|cf-turnstile|frc-captcha|captcha)(?:\s|$)/i;
+
+/** A form that is sent to a CAPTCHA's checker, whatever it shows. */
+export const CAPTCHA_ACTION = /captcha/i;
+
+/** Under a heading, this makes it a product's name. */
+export const PRICE = /\p{Sc} ?\d|\d ?\p{Sc}/u;
 
 /** A page that describes a product or an article to machines is content, whatever it is called. */
 export const CONTENT_MARKUP =

@@ -2,10 +2,12 @@ import { Parser } from "htmlparser2";
 import {
   BLOCK_HEADING,
   BLOCK_SENTENCE,
+  CAPTCHA_ACTION,
   CAPTCHA_WIDGET,
   CHALLENGE_HEADERS,
   CHALLENGE_MARKUP,
   CONTENT_MARKUP,
+  PRICE,
   VAGUE_HEADING,
 } from "./block-signs";
 import { mediaTypeOf } from "./content-type";
@@ -33,12 +35,12 @@ function survey(html: string): Survey | null {
   let unseen = 0;
   let headingStart = 0;
   const parser = new Parser({
-    onopentag(name, { id = "", class: classes = "", type = "", name: field = "" }) {
+    onopentag(name, { id = "", class: classes = "", type = "", name: field = "", action = "" }) {
       if (UNSEEN.has(name)) unseen++;
       if (name === "title" || name === "h1") headingStart = page.text.length;
       if (name === "a") page.links++;
       page.hasH1 ||= name === "h1";
-      page.widget ||= CAPTCHA_WIDGET.test(`${id} ${classes}`);
+      page.widget ||= CAPTCHA_WIDGET.test(`${id} ${classes}`) || CAPTCHA_ACTION.test(action);
       if (type === "hidden" || /captcha/i.test(field)) return;
       page.ownForm ||= name === "textarea" || (name === "input" && (OWN_FIELD.test(type) || OWN_FIELD.test(field)));
     },
@@ -75,8 +77,12 @@ function blockInPage(html: string, status: number): string | null {
   if (service) return `A challenge or block page from ${service}`;
   // A CAPTCHA beside fields of the site's own guards that form, not the page.
   if (status < 400 && (page.ownForm || CONTENT_MARKUP.test(html))) return null;
+  // With its own status this is an ordinary refusal. Sent as a success, it would be saved as the page.
+  if (status < 400 && page.text.length < 200 && page.headings.includes("403 Forbidden"))
+    return "A refusal sent as a success";
   const heading = (page.headings.length > 0 ? page.headings : [page.text]).find(isBlockHeading);
-  if (heading) return `A block page headed "${heading.slice(0, 100)}"`;
+  const isForSale = heading && status < 400 && PRICE.test(page.text.slice(page.text.lastIndexOf(heading)));
+  if (heading && !isForSale) return `A block page headed "${heading.slice(0, 100)}"`;
   const sentence = page.text.match(BLOCK_SENTENCE)?.[0];
   if (sentence) return `A block page that says "${sentence}"`;
   const nothingElse = !page.hasH1 && page.links <= 3 && page.text.length < 200;

@@ -16,6 +16,13 @@ it.each([
   ["a lone widget", 200, `<title>Lamps</title><form>${WIDGET}<button>Go</button></form>`, "CAPTCHA"],
   ["a widget under a vague heading", 200, `<h1>One more step</h1><form>${WIDGET}</form>`, "CAPTCHA"],
   ["a service's markup", 200, "<script>window._cf_chl_opt={}</script>", "Cloudflare"],
+  ["Imperva's bare script", 200, '<script src="/_Incapsula_Resource?SWJIYLWA=50a7,719d"></script>', "Imperva"],
+  ["Akamai's interstitial", 200, '<meta http-equiv="refresh" content="5; URL=/?bm-verify=AAQ">', "Akamai"],
+  ["Kasada's script", 429, '<script>window.KPSDK={}</script><script src="/a/b/ips.js?x=1"></script>', "Kasada"],
+  ["a button that is a CAPTCHA", 200, '<form action="/check/captcha"><button>Continue</button></form>', "CAPTCHA"],
+  ["a CDN's refusal", 403, "<h2>The request could not be satisfied.</h2>Request blocked. Try later.", "blocked"],
+  ["a denial under a shop's banner", 200, "<p>Free shipping over $50</p><h1>Access denied</h1>", "denied"],
+  ["a refusal with status 200", 200, "<title>403 Forbidden</title><h1>Forbidden</h1>", "refusal"],
   ["a block with large styles", 200, `<title>Robot Check</title><style>${"a{}".repeat(30_000)}</style>`, "Robot"],
 ])("reports %s", (_, status, html, detail) => {
   expect(judge(status, html)).toContain(detail);
@@ -30,6 +37,14 @@ it.each([
   ["a login form", 200, `<form><input name=u><input type=password>${WIDGET}</form>`],
   ["a small product page with a widget", 200, `<h1>Lamp</h1><p>20.00</p>${WIDGET}`],
   ["a book called Access Denied", 200, '<h1>Access Denied</h1><script>{"@type": "Book"}</script>'],
+  ["a game called Access Denied", 200, "<h1>Access Denied</h1><p>$19.99</p>"],
+  ["a poem", 200, "<h1>Just a Moment</h1><p>The kettle sings."],
+  ["a bank's advice", 200, "<h1>Declined?</h1><p>We may have seen unusual activity from your account."],
+  [
+    "a page that Imperva let through",
+    200,
+    '<h1>Lamp</h1><script src="/_Incapsula_Resource?SWJIYLWA=71&ns=1"></script>',
+  ],
   ["a help page", 200, "<title>How to mend access denied errors</title><p>Check the owner."],
   ["an essay", 200, `<h1>CAPTCHA</h1><p>${"They ask: verify you are human. ".repeat(60)}`],
   ["an app's shell", 200, '<div id=root></div><script src="/recaptcha/api.js"></script>'],
