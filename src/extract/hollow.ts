@@ -10,10 +10,13 @@ const NOT_FOUND = new RegExp(
     "404(?: error| page)?",
     `(?:${THING} )?not found(?: 404)?`,
     `(?:(?:the|this|that) )?(?:requested )?${THING}(?: (?:that )?you(?: are|'re| were)? (?:looking for|requested))? ` +
-      "(?:(?:was|is) not found|(?:could|can) ?(?:not|n?'t) be found|does ?(?:not|n't) exist|no longer exists)",
+      "(?:(?:was|is) not found|(?:could|can) ?(?:not|n?'t) be found|does ?(?:not|n't) exist|no longer exists|is ?(?:not|n't) available)",
     `we (?:could|can) ?(?:not|n?'t) find (?:the|this|that) ${THING}(?: .*)?`,
     "(?:seite|artikel|produkt) (?:wurde )?nicht gefunden",
-    "(?:page|produit) (?:introuvable|non trouvée?)",
+    "(?:diese|die) seite (?:existiert nicht|gibt es nicht|wurde nicht gefunden|konnte nicht gefunden werden)",
+    "(?:page|produit) (?:introuvable|non trouvée?)|cette page n'existe (?:pas|plus)",
+    "producto no encontrado|produto não encontrado|prodotto non trovato|product niet gevonden|товар не найден",
+    "nothing found|stránka nenalezena|strona nie została znaleziona|siden (?:blev ikke fundet|ble ikke funnet)",
     "p[áa]gina (?:no encontrada|não encontrada|non trovata|niet gevonden)",
     "nie znaleziono strony|sidan (?:hittades inte|kunde inte hittas)|sayfa bulunamadı|страница не найдена",
     "ページが見つかりません(?:でした)?|页面不存在|页面未找到|페이지를 찾을 수 없습니다",
@@ -57,8 +60,10 @@ export function whyHollow(page: Page, items: readonly Item[]): string | null {
     );
     if (!hasValues) return "The page shows no text.";
   }
-  const [heading] = page.tree.all("h1");
-  const notice = [heading ? textOf(heading, 200) : "", page.title ?? ""].find(saysNotFound);
+  // The first h1 may be the site's logo. With no heading at all, the notice is the whole body.
+  const h1s = page.tree.all("h1");
+  const headings = h1s.length > 0 ? h1s : [page.tree.nodes.find((node) => node.localName === "h2") ?? page.tree.body];
+  const notice = [...headings.slice(0, 2).map((heading) => textOf(heading, 201)), page.title ?? ""].find(saysNotFound);
   if (!notice || has((field) => field === "price" || field === "sku") || !saysLittle(page)) return null;
   return `The page says "${notice}".`;
 }

@@ -181,6 +181,10 @@ describe("hollow pages", () => {
     `<title>Page not found | Shop</title>${menu}<p>Try the search.`,
     `${menu}<h1>Oops! We couldn’t find that page.</h1>`,
     "<h1>404 – Seite nicht gefunden</h1>",
+    "<h1>Cette page n’existe pas</h1>",
+    "<h1>Lumen</h1><h1>Page not found</h1>",
+    "<h2>Sorry, this page isn't available.</h2>",
+    "Not found",
     "<h1>Sorry, the page you are looking for doesn't exist</h1>",
   ])("sees through a blank page or a soft 404 (%#)", (html) => {
     expect(hollow(html)).toEqual(expect.any(String));
