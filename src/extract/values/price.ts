@@ -11,9 +11,12 @@ const FREE =
   /^(?:free|gratis|gratuite?|gratuito|grátis|kostenlos|za darmo|zdarma|ücretsiz|бесплатно|無料|免费|무료)[.!]?$/i;
 const MAX_TEXT_LENGTH = 10_000;
 
-/** Joins what shops set apart to style the cents: `119. 95` and `35€ 99`. */
+/** Joins what shops set apart to style the cents, `119. 95` and `35€ 99`, and writes out `1万2800円`. */
 export function tidyPriceText(raw: string): string {
   return withAsciiDigits(raw)
+    .replace(/(?<![\d.,])(\d{1,4}(?:\.\d{1,2})?)[万만] ?(\d,\d{3}|\d{0,4})(?= ?[円元원])/g, (_, myriads, rest) =>
+      String(Math.round(Number(myriads) * 10_000) + Number(rest.replace(",", ""))),
+    )
     .replace(/(?<=\d)(?: ([.,]) ?|([.,]) )(?=\d\d(?![\d%]|[.,]\d))/g, "$1$2")
     .replace(/(?<![.,]\d\d?)(?<=\d) ?€ ?(\d\d)(?![\d.,]| ?[%€]| \p{L}{2})/gu, ",$1 €");
 }
