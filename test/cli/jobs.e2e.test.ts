@@ -55,6 +55,7 @@ it("replays a draft with no fetch, and changes results only with --apply", async
   expect(draft.stdout).toMatch(/price +null +"1"/);
   expect(draft.stdout).toMatch(/price +0% +100%/);
   expect(await prices()).toBeNull();
+  expect((await pawl("status", "draft")).stdout).toContain("Run 1 (crawl) succeeded");
   await pawl("replay", "draft", "--field", "price=.price", "--apply");
   expect(await prices()).toBe("1");
   expect(await site.paths()).toEqual(["/a"]);

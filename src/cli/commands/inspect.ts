@@ -17,6 +17,13 @@ function mentionStandstill(session: Session, jobs: Job[]): void {
   say(`No Pawl is running on this data folder, so nothing moves. To go on: ${session.command("resume", waiting.name)}`);
 }
 
+/** A finished preview changed nothing, so it must not hide how the run before it went. */
+async function pastPreviews({ client }: Session, job: Job): Promise<Job> {
+  if (!job.run?.finishedAt || job.run.applies) return job;
+  for await (const run of client.runs(job.name, { order: "desc" })) if (run.applies) return { ...job, run };
+  return job;
+}
+
 function jobRow({ name, run, inventory }: Job): string[] {
   const alerts = run?.openAlerts ? `; ${count(run.openAlerts, "alert")}` : "";
   const latest = run ? [`${run.number} ${run.kind}`, run.state, countWords(run) + alerts] : ["none", "", ""];
@@ -36,9 +43,10 @@ async function showJob(session: Session, job: Job): Promise<void> {
 const status = (name: string | undefined, flags: ServerFlags) =>
   withSession(flags, "look", async (session) => {
     const jobs = name ? [await chooseJob(session, name)] : await collect(session.client.jobs({ urls: false }));
+    const shown = flags.json ? [] : await Promise.all(jobs.map((job) => pastPreviews(session, job)));
     if (flags.json) printJson(name ? jobs[0] : jobs);
-    else if (jobs.length > 1) print(table([["JOB", "RESULTS", "RUN", "STATE", "PAGES"], ...jobs.map(jobRow)]));
-    else if (jobs[0]) await showJob(session, jobs[0]);
+    else if (shown.length > 1) print(table([["JOB", "RESULTS", "RUN", "STATE", "PAGES"], ...shown.map(jobRow)]));
+    else if (shown[0]) await showJob(session, shown[0]);
     else say(`There are no jobs. Start one with \`${session.command("crawl", "URL")}\`.`);
     mentionStandstill(session, jobs);
   });
