@@ -76,6 +76,11 @@ describe("a crawl's command line", () => {
     expect(await depthOf([], { urls, depth: 0 })).toBe(0);
   });
 
+  it("does not take a missing file's name for a host", async () => {
+    await expect(planCrawl(["missing.csv"], {})).rejects.toThrow("no such file");
+    expect((await planCrawl(["a.test/list.csv"], {})).spec.urls).toHaveLength(1);
+  });
+
   it("names the job by its start URLs or its file's path, and by nothing else", async () => {
     const nameOf = async (typed, flags = {}) => (await planCrawl(typed, flags)).name;
     const name = await nameOf(["https://a.test/", "b.test"]);

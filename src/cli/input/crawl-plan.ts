@@ -27,6 +27,9 @@ export type PlanFlags = ExtractFlags & {
 /** `moreUrls` is what of the list does not fit the spec, in parts of one request each. */
 export type CrawlPlan = { name: string; spec: Spec; moreUrls: StartUrl[][] };
 
+/** A mistyped file's name reads as a host, but no top-level domain is one of these. */
+const FILE_NAME = /^[^/:]+\.(?:csv|tsv|txt|jsonc?|jsonl|xlsx?|xml|html?)$/i;
+
 const textOf = (url: StartUrl) => (typeof url === "string" ? url : url.url);
 const isFile = (path: string) => existsSync(path) && statSync(path).isFile();
 
@@ -67,6 +70,9 @@ function sitemapUrl(text: string): string {
 function refuseUnusable(typed: string[], urls: StartUrl[], sitemaps: string[]): void {
   const file = typed.find(isFile);
   if (file) throw new UsageError(`${file} is a file. Pass a list of URLs with --urls, or a job file with --job.`);
+  const missing = typed.find((text) => FILE_NAME.test(text));
+  if (missing)
+    throw new UsageError(`${missing} is no URL, and there is no such file. Pass a list of URLs with --urls.`);
   if (sitemaps.length > 0 || urls.some((url) => normaliseStartUrl(textOf(url)))) return;
   if (urls[0] === undefined) throw new UsageError("There is nothing to crawl: give a URL, --urls or --sitemap.");
   const first = `"${showInvalidUrl(textOf(urls[0]))}"`;
