@@ -138,11 +138,15 @@ export type Commit = {
 };
 
 /** Otherwise a URL that a page once led to could never become a page of its own. */
-function dropLapsedAliases(jobId: number, { moved, aliases }: Commit): SQL[] {
+function dropLapsedAliases(jobId: number, { moved, aliases }: Commit, now: number): SQL[] {
   if (moved.length === 0) return [];
+  const lapsed = sql`FROM pages WHERE job_id = ${jobId} AND state = 'alias' AND run IN ${each(moved)}
+    AND run || ' ' || url NOT IN ${each(aliases.map(({ pageId, url }) => `${pageId} ${url}`))}`;
   return [
-    sql`DELETE FROM pages WHERE job_id = ${jobId} AND state = 'alias' AND run IN ${each(moved)}
-      AND run || ' ' || url NOT IN ${each(aliases.map(({ pageId, url }) => `${pageId} ${url}`))}`,
+    sql`INSERT INTO sources (job_id, kind, size, created_at, entries)
+      SELECT job_id, 'links', 1, ${now}, json_array(json(meta)) ${lapsed} AND meta ->> 'foundOn' IS NOT NULL
+        AND meta ->> 'url' = url`,
+    sql`DELETE ${lapsed}`,
   ];
 }
 
@@ -184,7 +188,7 @@ export function writeCommit(job: JobRow, commit: Commit, now: number): SQL[] {
       commit.differences.map((difference) => ({ ...difference, jobId, run })),
       { onConflict: "ignore" },
     ),
-    ...dropLapsedAliases(jobId, commit),
+    ...dropLapsedAliases(jobId, commit, now),
     ...addAliases(jobId, commit.aliases),
     ...addSources(jobId, "links", commit.links, now),
     ...addSources(jobId, "beyond", commit.beyond, now),

@@ -140,6 +140,7 @@ export const pages = sqliteTable("pages", {
   site: str("site"),
   href: text("href"),
   foundOn: text("found_on"),
+  /** For an alias, the entry of the first link to it. */
   meta: json<unknown>("meta"),
   /** A saved page that redirects here, so that this one need not be requested. */
   sameAs: text("same_as"),

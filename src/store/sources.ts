@@ -21,8 +21,12 @@ const isUnknown = (jobId: number): SQL => sql`NOT EXISTS (SELECT 1 FROM pages p 
 
 const NEWLY_LISTED = sql`(e.value ->> 'via' = 'list' AND p.via <> 'list')`;
 
+/** The first link to an alias from another page. The alias keeps it as its `meta`, to be followed if it lapses. */
+const LEADS_TO_ALIAS = sql`(p.state = 'alias' AND p.run <> 0 AND p.meta IS NULL
+  AND coalesce(e.value ->> 'foundOn' NOT IN (p.url, p.found_on), 0))`;
+
 /** A shorter way to a known page, new `meta` for it, or the user's naming it. */
-const IMPROVES = sql`(p.depth > e.value ->> 'depth' OR ${NEWLY_LISTED}
+const IMPROVES = sql`(p.depth > e.value ->> 'depth' OR ${NEWLY_LISTED} OR ${LEADS_TO_ALIAS}
   OR coalesce(e.value -> 'meta' <> coalesce(p.meta, ''), 0))`;
 
 /** Stores the entries that tell the frontier something new. A known link costs no write. */
@@ -93,7 +97,8 @@ export function topUp(jobId: number, run: number, sourceId: number, limits: Limi
       WHERE p.depth > e.value ->> 'depth' AND p.copy IS NOT NULL GROUP BY e.key / 25`,
     // Without the LIMIT, SQLite flattens the subquery and scans every page.
     sql`UPDATE pages SET depth = better.depth, meta = better.meta, via = better.via, rev = rev + 1 FROM (
-        SELECT p.id, min(p.depth, e.value ->> 'depth') AS depth, coalesce(e.value -> 'meta', p.meta) AS meta,
+        SELECT p.id, min(p.depth, e.value ->> 'depth') AS depth,
+          iif(${LEADS_TO_ALIAS}, e.value, coalesce(e.value -> 'meta', p.meta)) AS meta,
           iif(${NEWLY_LISTED}, 'list', p.via) AS via
         FROM ${entries} CROSS JOIN pages p ON ${pageOf(jobId)} WHERE ${IMPROVES} LIMIT -1) better
       WHERE pages.id = better.id`,

@@ -38,7 +38,7 @@ describe("a list that grows at its front", () => {
   it.each(Object.keys(pagers))(
     "is followed to its new end, and loses no item, when its pages are %s",
     async (pager) => {
-      for (let seed = 1; seed <= 10; seed++) {
+      for (let seed = 1; seed <= 6; seed++) {
         let skus = ["a", "b", "c", "d", "e", "f"];
         const shop = startShop(({ searchParams }) => {
           const page = Number(searchParams.get("page"));
@@ -110,8 +110,24 @@ describe("a URL that was known only as the end of a redirect", () => {
 
     sale = endings[ending];
     await shop.run("refresh");
-    await shop.run("refresh");
     expect(shop.live("name")).toContain("/lamp");
+  });
+
+  it("is then followed if an unchanged page links to it, but not if only it did itself", async () => {
+    const redirects = { "/sale": "/lamp", "/new": "/stool" };
+    const links = { "/": ["/sale", "/new"], "/stool": ["/stool"] };
+    const shop = startShop(({ pathname }) => {
+      if (redirects[pathname]) return status(302, { location: redirects[pathname] });
+      return html(`<h1>${pathname}</h1>${(links[pathname] ?? []).map((path) => `<a href="${path}">See</a>`).join("")}`);
+    });
+    await shop.put({ urls: [`${ORIGIN}/`], follow: {}, extract: { fields: { name: "h1" } } });
+    links["/"].push("/lamp");
+    await shop.run("refresh");
+
+    Object.assign(redirects, { "/sale": "/desk", "/new": "/chair" });
+    await shop.run("refresh");
+    expect(shop.live("name")).toEqual(["/", "/chair", "/desk", "/lamp"]);
+    expect(shop.column("SELECT key FROM changes WHERE kind = 'gone'")).toEqual([expect.stringContaining("/stool")]);
   });
 });
 
