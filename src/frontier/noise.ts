@@ -13,7 +13,8 @@ const SESSION = /^(?:phpsessid|jsessionid|aspsessionid[a-z]*|asp\.net_sessionid|
 
 /** A conference has sessions too, and `sid` may be a story's id, so these go only when the value looks drawn at random. */
 function isSessionToken(name: string, value: string): boolean {
-  if (/^session[_-]?(?:id|token|key)$/.test(name)) return value.length >= 6 && !/^(?:\d{1,9}|[a-z_-]+)$/.test(value);
+  if (/^session[_-]?(?:id|token|key)$/.test(name))
+    return value.length >= 6 && !/^(?:\d{1,9}|[a-z_-]+|[A-Z]{2,4}-?\d{2,4})$/.test(value);
   if (name !== "sid" && name !== "session" && name !== "sess") return false;
   return /^(?:[a-z\d]{16,}|[a-f\d-]{36})$/i.test(value) && /\d/.test(value) && /[a-z]/i.test(value);
 }

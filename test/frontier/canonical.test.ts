@@ -33,6 +33,7 @@ describe("the canonical form", () => {
     ["/s?a", "/s?a="],
     ["/story?sid=1", "/story?sid=2"],
     ["/talk?session_id=101", "/talk?session_id=102"],
+    ["/talk?sessionId=BRK201", "/talk?sessionId=BRK202"],
     ["/talk?session=opening-keynote-2026", "/talk?session=closing-keynote-2026"],
     ["/tree?ref=main", "/tree?ref=dev"],
   ])("keeps %s apart from %s", (a, b) => expect(canonicalise(SHOP + a)).not.toBe(canonicalise(SHOP + b)));

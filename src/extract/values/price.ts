@@ -44,7 +44,9 @@ export function* amountsIn(text: string, locale: Locale): Generator<Amount> {
     const sign: string | null = before ?? (signIsNext ? null : signAfter(text, end));
     if (sign && !before) signedUntil = end + sign.length + (text[end] === " " ? 1 : 0);
     const value = readNumeral(numeral, (mark) => isDecimalMark(mark, sign, locale));
-    if (value) yield { value, sign, start, end };
+    // "99¢" counts cents; in "0.99¢" the point has done that already.
+    const inCents = /^\d+$/.test(numeral) && /^ ?[¢￠]/.test(text.slice(end, end + 2));
+    if (value) yield { value: inCents ? multiply(value, decimalOfNumber(0.01)) : value, sign, start, end };
   }
 }
 

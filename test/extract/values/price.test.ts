@@ -101,3 +101,8 @@ describe("a currency", () => {
     expect(parseCurrency(raw, { language })).toBe(code);
   });
 });
+
+it("reads an amount in cents as a part of the unit", () => {
+  const prices = ["99¢", "Only 5 ¢ each", "0.99¢"].map((text) => parsePrice(text, { language: "en" }));
+  expect(prices).toEqual(["0.99", "0.05", "0.99"]);
+});
