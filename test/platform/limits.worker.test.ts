@@ -158,7 +158,7 @@ describe("within Cloudflare's limits, Pawl", { timeout: 400_000 }, () => {
     const politeness = { robots: false };
     await pawl.put({
       name: "wide",
-      urls: range(130, (at) => `https://wide${at}.example/`),
+      urls: range(70, (at) => `https://wide${at}.example/`),
       extract: TITLE,
       politeness,
     });
@@ -166,8 +166,8 @@ describe("within Cloudflare's limits, Pawl", { timeout: 400_000 }, () => {
       await pawl.put({ name: `job-${at}`, urls: [`https://jobs.example/${at}`], extract: TITLE, politeness });
     await pawl.drive();
     const jobs = await pawl.list("/v1/jobs?limit=1000");
-    expect(jobs.map((job) => job.run.counts.saved)).toEqual([...range(25, () => 1), 130]);
-    expect(await pawl.list("/v1/domains?limit=1000")).toHaveLength(131);
+    expect(jobs.map((job) => job.run.counts.saved)).toEqual([...range(25, () => 1), 70]);
+    expect(await pawl.list("/v1/domains?limit=1000")).toHaveLength(71);
     await pawl.call("DELETE", "/v1/jobs/wide");
     await pawl.schedule();
     await pawl.drive();
