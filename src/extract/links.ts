@@ -1,5 +1,6 @@
 import { MAX_URL_LENGTH } from "../contract/spec";
 import { parseHttpUrl, requestedForm } from "../frontier/url";
+import { MAX_LINKS, refuseOver } from "./limits";
 import type { Page } from "./page";
 import type { TreeNode } from "./tree/node";
 
@@ -43,6 +44,7 @@ export function readLinks(page: Page): { links: string[]; next: string[] } {
       const url = href === null ? null : resolve(href);
       if (url && name !== "link") links.add(url);
       if (url && isNext) next.add(url);
+      refuseOver(Math.max(links.size, next.size), MAX_LINKS, "different links");
     }
   }
   return { links: [...links], next: [...next] };

@@ -78,3 +78,9 @@ describe("the next page", () => {
     expect(onward("", { param: "page", step: 1, include: ["/list*"] }).counted).toBeNull();
   });
 });
+
+it("refuses a page with more links than one commit can carry, but only where links are followed", () => {
+  const html = Array.from({ length: 50_001 }, (_, at) => `<a href=/p/${at}></a>`).join("");
+  expect(() => onward(html)).toThrow("The page has more than 50,000 different links.");
+  expect(extracted(html, SPEC).items).toHaveLength(1);
+});
