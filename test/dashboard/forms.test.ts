@@ -13,7 +13,10 @@ describe("the extractor's form", () => {
     const specs = fc.record(
       {
         preset: fc.constantFrom(...PRESETS),
-        include: fc.array(text, { maxLength: 3 }),
+        include: fc.array(
+          text.map((rest) => `/${rest}`),
+          { maxLength: 3 },
+        ),
         items: source,
         key: fc.array(text, { minLength: 1, maxLength: 3 }),
         fields: fc.dictionary(text, source, { minKeys: 1, maxKeys: 4 }),
