@@ -17,6 +17,7 @@ export type Placed = {
   /** Pages that held this page's own URL as their key, and must find another. */
   displaced: number[];
   ownsAny: boolean;
+  keptKey?: true;
 };
 
 const namesAgree = (held: ResultRow, item: Item): boolean => !held.name || !item.name || held.name === item.name;
@@ -24,11 +25,15 @@ const namesAgree = (held: ResultRow, item: Item): boolean => !held.name || !item
 /** The page's earlier key, if its identifier has merely gone missing. */
 function keptKey(ledger: Ledger, page: PageRow, item: Item, { isList, version }: Placing): Item | null {
   const [key, ...others] = page.extraction?.keys ?? [];
-  if (isList || item.keyKind !== "url" || !key || others.length > 0 || page.extraction?.version !== version)
-    return null;
-  const held = ledger.get(key);
-  const strong = held?.keyKind === "identifier" || held?.keyKind === "declared";
-  return strong && (namesAgree(held, item) || held.url === item.url) ? { ...item, key, keyKind: held.keyKind } : null;
+  const held = key === undefined ? undefined : ledger.get(key);
+  if (isList || item.keyKind !== "url" || !held || others.length > 0) return null;
+  // Under a new extractor the key may be what was wrong, unless the old one could not find it on this page either.
+  const stands =
+    page.extraction?.version === version
+      ? held.keyKind === "identifier" || held.keyKind === "declared"
+      : held.keyKind === "identifier" && page.extraction?.keptKey;
+  const same = namesAgree(held, item) || held.url === item.url;
+  return stands && same ? { ...item, key: held.key, keyKind: held.keyKind } : null;
 }
 
 /** Offers a page's items to the ledger, and withdraws the keys that it no longer gives. */
@@ -39,6 +44,7 @@ export function placeItems(ledger: Ledger, page: PageRow, offered: Item[], placi
 
   for (const proposal of offered) {
     let item = keptKey(ledger, page, proposal, placing) ?? proposal;
+    if (item !== proposal) placed.keptKey = true;
     let insist = false;
     const held = ledger.get(item.key);
     // Pages that shared a key before stay together, though one of them shows a new name first.

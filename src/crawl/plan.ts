@@ -152,6 +152,7 @@ class Planner {
       version,
       run: visit.attempt ? run.number : (page.extraction?.run ?? run.number),
       keys: placed.items.map((item) => item.key),
+      keptKey: placed.keptKey,
       fills: unsampled ? null : fillsOf(placed.items, this.fields, before?.fills),
     };
     // Reading the retained copy again does not show that the site has recovered.

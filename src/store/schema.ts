@@ -117,6 +117,8 @@ export type StoredExtraction = {
   model?: string;
   /** The hashes of the stored answers that the values were made with, which retention keeps. */
   answers?: string[];
+  /** Its key is an identifier that the page no longer shows. */
+  keptKey?: true;
   hollow?: true;
   /** The page has since failed as `empty`: `fills` describes that response, and not the copy. */
   emptied?: true;

@@ -98,6 +98,16 @@ describe("keys", () => {
     ]);
   });
 
+  it("that outlived their identifier also outlive a new extractor", async () => {
+    const site = await startSite({ "/p": [product({ name: "Lamp", sku: "L-100" }), product({ name: "Lamp" })] });
+    const pawl = await crawlInOrder(site, ["/p"]);
+    await pawl.run("shop", { kind: "refresh" });
+    await pawl.crawl({ name: "shop", urls: [site.url("/p")], extract: { ...extract, fields: { heading: "h1" } } });
+    expect(await pawl.list("/v1/jobs/shop/results?gone=true")).toMatchObject([
+      { key: `${site.domain}:L-100`, goneAt: null, data: { heading: "Lamp" } },
+    ]);
+  });
+
   it("that the job declares merge whatever the names, and hold any text", async () => {
     const site = await startSite({
       "/a": "<h1>One</h1><b>'; DROP--\u{1F600}</b>",
