@@ -1,12 +1,18 @@
 import type { Place } from "../contract/archive";
 import type { PageUpdate } from "../store/commit";
-import type { Copy, PageRow, StoredExtraction, StoredState } from "../store/schema";
+import type { Copy, PageRow, RunRow, StoredExtraction, StoredState } from "../store/schema";
 import type { Visit } from "./visit";
 
 const MAX_RETRIES_KEPT = 10;
 
 /** `place` is where the visit's response is being stored. */
 export type Finish = { run: number; now: number; place: Place | null; extraction: StoredExtraction | null };
+
+/** The page less the tries that a cancelled run spent on it: each run has its own `maxTries`. */
+export function withOwnTries(page: PageRow, { startedAt }: RunRow): PageRow {
+  const last = page.retries?.at(-1);
+  return last && Date.parse(last.at) < startedAt ? { ...page, tries: 0, retries: null } : page;
+}
 
 /** A newly saved copy wins; otherwise the earlier copy stays. */
 function copyAfter({ copy }: PageRow, visit: Visit, { run, place }: Finish): Copy | null {

@@ -12,7 +12,7 @@ import type { LeaseKind, PageRow, RunRow, StoredExtraction, StoredState } from "
 import { fillsOf, tallyFills } from "./fills";
 import { unfamiliar } from "./known-links";
 import { Ledger } from "./ledger";
-import { nextPageRow } from "./next-page-row";
+import { nextPageRow, withOwnTries } from "./next-page-row";
 import { placeItems } from "./place-items";
 import type { Reading, Visit } from "./visit";
 import { extractedEvent } from "./visit-archive";
@@ -75,7 +75,8 @@ class Planner {
   add(visit: Visit): void {
     const { run, kind, now } = this.context;
     const { commit } = this;
-    const page = commit.snapshot.pages.get(visit.page.id);
+    const stored = commit.snapshot.pages.get(visit.page.id);
+    const page = stored && withOwnTries(stored, run);
     if (!page || !isTracked(page.state) || (kind === "fetch" && !isDue(page, run))) return;
     // A visit without an attempt has no lease to itself, so the copy that it read may have been replaced meanwhile.
     if (!visit.attempt && !visit.retry && page.copy?.run !== visit.page.copy?.run) return;

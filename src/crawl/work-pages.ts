@@ -8,6 +8,7 @@ import { ifLeased } from "../store/leases";
 import { ensurePages } from "../store/pages";
 import type { PageRow } from "../store/schema";
 import { Flusher } from "./flusher";
+import { withOwnTries } from "./next-page-row";
 import { persist } from "./runtime";
 import { LeaseLost, type Shift } from "./shift";
 import { type Deferral, endAs, type Visit } from "./visit";
@@ -24,7 +25,8 @@ async function pagesByWork(shift: Shift, loaded: PageRow[]): Promise<Map<number,
   const { runtime, lease, run } = shift;
   const { uploads } = lease;
   // A lease that was written late may name pages that another has finished meanwhile.
-  const open = lease.kind === "fetch" ? loaded.filter((page) => isDue(page, run)) : loaded;
+  const open =
+    lease.kind === "fetch" ? loaded.filter((page) => isDue(page, run)).map((page) => withOwnTries(page, run)) : loaded;
   if (!uploads) return new Map(lease.work.map((id) => [id, open.find((page) => page.id === id)]));
   const entries = lease.work.flatMap((at) => uploads[at]?.entry ?? []);
   const pages = await persist(runtime, () => ensurePages(runtime.db, ifLeased(lease), lease.jobId, entries)).catch(

@@ -25,6 +25,7 @@ function startShop(answer, seed = 1) {
   return {
     call,
     column,
+    until: (query) => world.time.runUntil(() => column(query).length),
     put: (spec) => call("PUT", "", { politeness, ...spec }).then(idle),
     run: (kind) => call("POST", "/runs", { kind }).then(idle),
     live: (field) => column(`SELECT data ->> '${field}' FROM results WHERE gone_at IS NULL ORDER BY 1`),
@@ -138,4 +139,17 @@ it("a page that a link led to need not match the scope once the user lists it", 
   await shop.run("retry");
   await shop.run("refresh");
   expect(shop.column("SELECT outcome FROM attempts WHERE run = 3")).toEqual(["unchanged", "unchanged"]);
+});
+
+it("gives a page all its tries again after the run that spent some is cancelled", async () => {
+  let failures = 3;
+  const shop = startShop(({ pathname }) =>
+    pathname === "/flaky" && failures-- > 0 ? status(500) : html("<h1>Lamp</h1>"),
+  );
+  const limits = { maxTries: 3, backoffBaseSeconds: 100 };
+  await shop.call("PUT", "", { politeness, limits, urls: [`${ORIGIN}/good`, `${ORIGIN}/flaky`] });
+  await shop.until("SELECT 1 FROM pages WHERE tries = 2");
+  await shop.call("POST", "/cancel");
+  await shop.run("retry");
+  expect(shop.column("SELECT outcome || ' after ' || tries FROM attempts WHERE run = 2")).toEqual(["saved after 2"]);
 });
