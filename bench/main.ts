@@ -5,12 +5,13 @@ import { cost } from "./sections/cost";
 import { domains } from "./sections/domains";
 import { idle } from "./sections/idle";
 import { peers } from "./sections/peers";
+import { polite } from "./sections/polite";
 import { profile } from "./sections/profile";
 import { scale } from "./sections/scale";
 import type { Section } from "./sections/section";
 import { sitemap } from "./sections/sitemap";
 
-const sections: Record<string, Section> = { peers, cost, scale, domains, idle, sitemap, profile };
+const sections: Record<string, Section> = { peers, cost, scale, domains, idle, sitemap, polite, profile };
 
 function refuse(problem: string): never {
   const lines = Object.entries(sections).map(([name, { defaults }]) => {

@@ -16,8 +16,6 @@ export function specOf({ urls, hosts, pages }: Task): SpecInput {
   };
 }
 
-export const finishedPages = ({ counts }: Run) => counts.saved + counts.unchanged + counts.failed + counts.skipped;
-
 /** Polls a run until it ends, or until `watch` has seen enough. */
 export async function follow(
   client: PawlClient,

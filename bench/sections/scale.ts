@@ -1,4 +1,5 @@
-import { finishedPages, follow, specOf } from "../crawlers/pawl";
+import { finishedPages } from "../../src/contract/words";
+import { follow, specOf } from "../crawlers/pawl";
 import { type Span, startMetered } from "../meter/server";
 import { printStatements } from "../meter/statements";
 import { startSite } from "../site/site";

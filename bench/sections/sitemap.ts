@@ -1,4 +1,5 @@
-import { FIELDS, finishedPages, follow, JOB } from "../crawlers/pawl";
+import { finishedPages } from "../../src/contract/words";
+import { FIELDS, follow, JOB } from "../crawlers/pawl";
 import { startMetered } from "../meter/server";
 import { printStatements } from "../meter/statements";
 import { startSite } from "../site/site";

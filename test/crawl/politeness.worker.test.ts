@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
+import { busiestWindow } from "../support/busiest-window";
 import { startPipeline } from "../support/pipeline";
-import { busiestWindow, startSite } from "../support/site";
+import { startSite } from "../support/site";
 
 const PAGES = { "/p/*": "<h1>Page {tail}</h1>" };
 const pagesOf = (site, count, prefix = "") => Array.from({ length: count }, (_, at) => site.url(`/p/${prefix}${at}`));

@@ -6,7 +6,8 @@ import { systemClock } from "../../src/contract/clock";
 import { StreamCut } from "../../src/contract/fetching";
 import { decodeBody } from "../../src/fetch/decode";
 import { politeFetch, politeStream } from "../../src/politeness/polite-fetch";
-import { busiestWindow, startSite } from "../support/site";
+import { busiestWindow } from "../support/busiest-window";
+import { startSite } from "../support/site";
 import { until } from "../support/until";
 import { crawl, numbered, requestFor, tally } from "./crawl";
 

@@ -1,6 +1,6 @@
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { politeFetch } from "../../src/politeness/polite-fetch";
-import { busiestWindow } from "../support/site";
+import { busiestWindow } from "../support/busiest-window";
 import { crawl, numbered, requestFor, tally } from "./crawl";
 import { simulate } from "./simulation";
 
