@@ -41,6 +41,8 @@ export async function race(crawler: Crawler, plan: SitePlan): Promise<Lap> {
       return byUrl.get(url)?.name === name && byUrl.get(url)?.price === price;
     };
     const total = plan.hosts * plan.pages;
+    // Real pages have no known values, and a few may hold no product.
+    const complete = real ? found.length >= total * 0.9 : found.length === total && site.everyUrl().every(isRight);
     return {
       ...log,
       startSeconds: (startedAt - launchedAt) / 1000,
@@ -48,7 +50,7 @@ export async function race(crawler: Crawler, plan: SitePlan): Promise<Lap> {
       cpuSeconds: after.cpuSeconds - before.cpuSeconds,
       memoryMb: after.memoryMb,
       results: found.length,
-      sound: log.requests >= total && (real || (found.length === total && site.everyUrl().every(isRight))),
+      sound: log.requests >= total && complete,
     };
   } finally {
     await crawl.stop();
