@@ -1,3 +1,5 @@
+export const PAGES_PER_LEASE = 25;
+
 /** A hint that a lease waits for a consumer. It may be lost, late or doubled. */
 export type LeaseMessage = { leaseId: number; token: string };
 

@@ -1,5 +1,6 @@
 import type { SQL } from "drizzle-orm";
 import type { LeaseMessage, Message } from "../contract/dispatch";
+import { PAGES_PER_LEASE } from "../contract/dispatch";
 import type { Runtime } from "../crawl/runtime";
 import { watchFills } from "../monitor/drift/watch";
 import { DUE_STATES, fetches, type Lane, lanesAfter, type Swept, sweepAfter } from "../store/due";
@@ -8,7 +9,6 @@ import { ifRunning, moveSweep, readHasWork } from "../store/runs";
 import type { StoredState } from "../store/schema";
 import { topUp } from "../store/sources";
 import { type Active, noteDomains, type Prospects, prospectsOf } from "../store/survey";
-import { PAGES_PER_LEASE } from "./batching";
 import { Chooser } from "./choose";
 import { stepToClose } from "./close";
 import type { Floor } from "./floor";

@@ -1,7 +1,7 @@
+import { PAGES_PER_LEASE } from "../contract/dispatch";
 import type { Politeness } from "../contract/spec";
 import { LANES } from "../crawl/work-pages";
 
-export const PAGES_PER_LEASE = 25;
 export const MAX_LEASES_PER_DOMAIN = 4;
 /** From this rate on, a batch is over so soon that the wait for the next would show. */
 const BRISK_PER_SECOND = 5;

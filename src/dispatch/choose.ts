@@ -1,9 +1,10 @@
+import { PAGES_PER_LEASE } from "../contract/dispatch";
 import type { Runtime } from "../crawl/runtime";
 import { headsOf, isTracked, type Lane, type Swept } from "../store/due";
 import type { NewLease } from "../store/leases";
 import type { SitemapRow } from "../store/schema";
 import type { Active, LeaseBrief } from "../store/survey";
-import { batchesOf, leasesPerDomain, MAX_LEASES_PER_DOMAIN, PAGES_PER_LEASE } from "./batching";
+import { batchesOf, leasesPerDomain, MAX_LEASES_PER_DOMAIN } from "./batching";
 import type { Floor } from "./floor";
 
 /** Leases that read the archive are held back by no site, only by this. */

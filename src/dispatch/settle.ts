@@ -1,3 +1,4 @@
+import { PAGES_PER_LEASE } from "../contract/dispatch";
 import { untrackedFields } from "../contract/extract-spec";
 import { Ledger } from "../crawl/ledger";
 import type { Runtime } from "../crawl/runtime";
@@ -8,7 +9,6 @@ import { ifIdle } from "../store/runs";
 import { type Active, domainsWithGaps, vacantResults } from "../store/survey";
 
 const RESULTS_PER_PASS = 250;
-const PAGES_PER_LEASE = 25;
 
 /** How far the closing of a run has come. */
 export type Settling = { afterKey: string; gaps?: Set<string> };

@@ -1,4 +1,5 @@
 import { sql } from "drizzle-orm";
+import { PAGES_PER_LEASE } from "../contract/dispatch";
 import type { Entry } from "../contract/entry";
 import { jsonParts } from "./bulk";
 import type { Database } from "./database";
@@ -6,8 +7,6 @@ import { ifJobUnchanged } from "./jobs";
 import { parkNew } from "./leases";
 import { insertRun } from "./runs";
 import type { JobRow, Upload } from "./schema";
-
-const UPLOADS_PER_LEASE = 25;
 
 /** The page that each known URL stands for: its own, or the one that it is an alias of. */
 export async function pagesKnownAs(db: Database, jobId: number, urls: string[]): Promise<Map<string, Entry>> {
@@ -24,8 +23,8 @@ export async function pagesKnownAs(db: Database, jobId: number, urls: string[]):
 
 /** The run and all its leases, or nothing if the job has changed since it was read. */
 export async function startImportIfUnchanged(db: Database, job: JobRow, uploads: Upload[], now: number): Promise<void> {
-  const leases = Array.from({ length: Math.ceil(uploads.length / UPLOADS_PER_LEASE) }, (_, at) => {
-    const some = uploads.slice(at * UPLOADS_PER_LEASE, (at + 1) * UPLOADS_PER_LEASE);
+  const leases = Array.from({ length: Math.ceil(uploads.length / PAGES_PER_LEASE) }, (_, at) => {
+    const some = uploads.slice(at * PAGES_PER_LEASE, (at + 1) * PAGES_PER_LEASE);
     return {
       jobId: job.id,
       run: job.lastRun + 1,

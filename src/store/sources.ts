@@ -1,4 +1,5 @@
 import { type SQL, sql } from "drizzle-orm";
+import { PAGES_PER_LEASE } from "../contract/dispatch";
 import type { Entry } from "../contract/entry";
 import type { Limits } from "../contract/spec";
 import { jsonParts } from "./bulk";
@@ -94,7 +95,7 @@ export function topUp(jobId: number, run: number, sourceId: number, limits: Limi
     // A page that was read at too great a depth may have links that were cut off.
     sql`INSERT INTO leases (job_id, run, kind, domain, parked, work)
       SELECT ${jobId}, ${run}, 'rescan', '', 1, json_group_array(p.id) FROM ${entries} CROSS JOIN pages p ON ${pageOf(jobId)}
-      WHERE p.depth > e.value ->> 'depth' AND p.copy IS NOT NULL GROUP BY e.key / 25`,
+      WHERE p.depth > e.value ->> 'depth' AND p.copy IS NOT NULL GROUP BY e.key / ${sql.raw(String(PAGES_PER_LEASE))}`,
     // Without the LIMIT, SQLite flattens the subquery and scans every page.
     sql`UPDATE pages SET depth = better.depth, meta = better.meta, via = better.via, rev = rev + 1 FROM (
         SELECT p.id, min(p.depth, e.value ->> 'depth') AS depth,
